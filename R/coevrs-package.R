@@ -1,0 +1,22 @@
+#' @section Options:
+#' * `coevrs.threads`: the default number of threads (2).
+#' * `coevrs.simd`: the vector instructions to use: `"avx512"`, `"avx2"`, `"neon"` or `"scalar"`.
+#'   The default is the widest that the processor has.
+#'
+#' @section Conditions:
+#' Every error has the class `coevrs_error`, and a subclass that says what was wrong:
+#' `coevrs_error_argument`, `_file`, `_data`, `_tree`, `_names` or `_limit`. Warnings have the class
+#' `coevrs_warning`, and messages `coevrs_message`.
+#'
+#' @keywords internal
+#' @useDynLib coevrs, .registration = TRUE
+#' @importFrom rlang %||% .data caller_arg caller_env
+"_PACKAGE"
+
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance

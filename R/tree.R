@@ -1,0 +1,65 @@
+# The one validator of trees. With `lengths = FALSE`, a tree may come without branch lengths.
+check_tree <- function(tree, lengths = TRUE, arg = caller_arg(tree), call = caller_env()) {
+  force(arg)
+  check_class(tree, "phylo", "one tree of class <phylo>, as ape::read.tree() returns", arg, call)
+  if (!has_tree_shape(tree) || !rs_is_tree(tree_spec(tree, lengths = FALSE))) {
+    stop_coevrs("tree", c(
+      "{.arg {arg}} is malformed: its {.field edge}, {.field tip.label} and {.field Nnode}
+       do not describe a tree of two or more tips.",
+      i = "{.fn ape::checkValidPhylo} lists the faults."
+    ), call)
+  }
+  check_unique_names(tree$tip.label, "tip labels of the tree", call)
+  if (lengths) {
+    check_branch_lengths(tree, arg, call)
+  }
+  storage.mode(tree$edge) <- "integer"
+  tree
+}
+
+has_tree_shape <- function(tree) {
+  if (!is.list(tree) || !is.character(tree[["tip.label"]]) || !is.numeric(tree[["edge"]])) {
+    return(FALSE)
+  }
+  n_tips <- length(tree$tip.label)
+  n_nodes <- NROW(tree$edge) + 1L
+  n_tips >= 2L && identical(dim(tree$edge), c(n_nodes - 1L, 2L)) &&
+    is.numeric(tree$Nnode) && isTRUE(n_tips + tree$Nnode == n_nodes) &&
+    all(tree$edge %in% seq_len(n_nodes)) && !(n_tips + 1L) %in% tree$edge[, 2L]
+}
+
+check_branch_lengths <- function(tree, arg, call) {
+  lengths <- tree$edge.length
+  if (is.null(lengths)) {
+    stop_coevrs("tree", "{.arg {arg}} has no branch lengths.", call)
+  }
+  if (!is.numeric(lengths) || length(lengths) != nrow(tree$edge)) {
+    stop_coevrs("tree", "{.arg {arg}} is malformed: it needs one length for each branch.", call)
+  }
+  faults <- list("missing or infinite" = !is.finite(lengths), negative = lengths < 0)
+  for (fault in names(faults)) {
+    if (any(faults[[fault]])) {
+      stop_coevrs("tree", c(
+        "{.arg {arg}} has {fault} branch lengths.",
+        x = "They lead to {examples(node_names(tree)[tree$edge[faults[[fault]], 2L]])}."
+      ), call)
+    }
+  }
+  if (all(lengths == 0)) {
+    stop_coevrs("tree", "All branch lengths of {.arg {arg}} are zero.", call)
+  }
+}
+
+node_names <- function(tree) {
+  c(tree$tip.label, paste("node", length(tree$tip.label) + seq_len(tree$Nnode)))
+}
+
+# A checked tree as Rust takes it. Without lengths, every branch has length 1.
+tree_spec <- function(tree, lengths = !is.null(tree$edge.length)) {
+  list(
+    parent = as.integer(tree$edge[, 1L]),
+    child = as.integer(tree$edge[, 2L]),
+    length = if (lengths) as.double(tree$edge.length) else rep(1, nrow(tree$edge)),
+    n_tips = length(tree$tip.label)
+  )
+}

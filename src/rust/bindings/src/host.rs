@@ -1,0 +1,53 @@
+//! The machine and the R session: threads, vector widths, progress and interrupts.
+
+use coevrs_core::error::Result;
+use coevrs_core::run::Run;
+use coevrs_core::simd::Width;
+use extendr_api::prelude::*;
+
+use crate::convert::{self, answer, field};
+
+extern "C" {
+    fn coevrs_interrupt_pending() -> std::ffi::c_int;
+}
+
+/// The instruction set that `with_run()` chose.
+pub fn width(run: &List) -> Width {
+    Width::named(&field::<String>(run, "simd")).expect("R offers only the host's widths")
+}
+
+/// Runs `job` as `with_run()` describes, showing progress and cancelling it on Ctrl-C.
+pub fn watch<T: Send>(run: &List, job: impl FnOnce(&Run) -> Result<T> + Send) -> Result<T> {
+    let show: Function = field(run, "progress");
+    Run::watch(field(run, "threads"), job, |run| {
+        let (done, total) = run.progress();
+        // SAFETY: this is R's own thread, and the C function stops R's jump.
+        let interrupted = unsafe { coevrs_interrupt_pending() } != 0;
+        // The bar fails only when Ctrl-C arrives while it is being drawn.
+        if interrupted || show.call(pairlist!(done as f64, total as f64)).is_err() {
+            run.cancel();
+        }
+    })
+}
+
+#[extendr]
+fn rs_widths() -> Vec<&'static str> {
+    Width::available().into_iter().map(Width::name).collect()
+}
+
+#[extendr]
+fn rs_cores() -> i32 {
+    std::thread::available_parallelism().map_or(1, |n| n.get() as i32)
+}
+
+#[extendr]
+fn rs_is_tree(tree: List) -> Robj {
+    answer(|| Ok(convert::tree(&tree).is_ok()))
+}
+
+extendr_module! {
+    mod host;
+    fn rs_widths;
+    fn rs_cores;
+    fn rs_is_tree;
+}

@@ -1,0 +1,14 @@
+//! Failures, as data. `R/conditions.R` words them.
+
+/// Why a computation gave no result.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Error {
+    /// The caller cancelled the run.
+    Cancelled,
+    /// The operating system refused to start the worker threads.
+    Threads,
+    /// The edges do not join all nodes into one tree whose leaves are the tips.
+    NotATree,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,9 @@
+//! The methods of coevrs, free of R and of user-facing wording.
+//!
+//! The modules of the methods never import each other; what they share lives beside them.
+
+pub mod error;
+pub mod rng;
+pub mod run;
+pub mod simd;
+pub mod tree;

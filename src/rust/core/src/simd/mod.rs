@@ -1,0 +1,13 @@
+//! The vector layer: one generic kernel serves every instruction set, chosen at run time.
+//!
+//! A kernel is a struct that implements [`WithSimd`], computes on [`V`], and is run by
+//! [`Width::dispatch`]. Whatever it calls on vectors must be `#[inline(always)]`, closures
+//! included: code that is not inlined is compiled without the instruction set, and crawls.
+
+mod math;
+mod vector;
+mod width;
+
+pub use pulp::{Simd, WithSimd};
+pub use vector::{Mask, V};
+pub use width::Width;

@@ -1,0 +1,59 @@
+//! The instruction sets of this host.
+
+use pulp::{Arch, Simd, WithSimd};
+
+/// An instruction set that this host can run.
+#[derive(Debug, Clone, Copy)]
+pub struct Width {
+    name: &'static str,
+    arch: Arch,
+}
+
+impl Width {
+    /// Every instruction set of this host, the widest first.
+    pub fn available() -> Vec<Width> {
+        let candidates = [
+            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+            ("avx512", pulp::x86::V4::try_new().map(Arch::V4)),
+            #[cfg(target_arch = "x86_64")]
+            ("avx2", pulp::x86::V3::try_new().map(Arch::V3)),
+            #[cfg(target_arch = "aarch64")]
+            ("neon", pulp::aarch64::Neon::try_new().map(Arch::Neon)),
+            ("scalar", Some(Arch::Scalar)),
+        ];
+        candidates
+            .into_iter()
+            .filter_map(|(name, arch)| Some(Width { name, arch: arch? }))
+            .collect()
+    }
+
+    pub fn widest() -> Width {
+        Self::available()[0]
+    }
+
+    pub fn named(name: &str) -> Option<Width> {
+        Self::available().into_iter().find(|w| w.name == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// How many `f64` one vector holds.
+    pub fn lanes(self) -> usize {
+        struct Lanes;
+        impl WithSimd for Lanes {
+            type Output = usize;
+            fn with_simd<S: Simd>(self, _: S) -> usize {
+                S::F64_LANES
+            }
+        }
+        self.dispatch(Lanes)
+    }
+
+    /// Runs `kernel`, compiled for this instruction set.
+    #[inline(always)]
+    pub fn dispatch<K: WithSimd>(self, kernel: K) -> K::Output {
+        self.arch.dispatch(kernel)
+    }
+}

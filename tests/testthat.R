@@ -1,0 +1,4 @@
+library(testthat)
+library(coevrs)
+
+test_check("coevrs")

@@ -1,0 +1,18 @@
+test_that("names on one side only are dropped, with a message and a reason", {
+  tree <- ape::read.tree(text = "((a:1,b:1):1,(c:1,d:1):1);")
+  expect_message(
+    matched <- match_tips(c("c", "b", "a", "50% {x}"), tree), "50% {x}",
+    fixed = TRUE, class = "coevrs_message_dropped"
+  )
+  expect_identical(matched$tree$tip.label, c("a", "b", "c"))
+  expect_identical(matched$dropped$name, c("50% {x}", "d"))
+  expect_identical(matched$dropped$reason, c("not in the tree", "not in the table"))
+})
+
+test_that("when few names match, the error gives the likely cause", {
+  tree <- ape::read.tree(text = "((A_x:1,B_x:1):1,(C_x:1,D_x:1):1);")
+  tips <- tree$tip.label
+  expect_error(match_tips(sub("_", " ", tips), tree), "underscores", class = "coevrs_error_names")
+  expect_error(match_tips(tolower(tips), tree), "lower case", class = "coevrs_error_names")
+  expect_error(match_tips(paste0(tips, ".faa"), tree), "suffix", class = "coevrs_error_names")
+})

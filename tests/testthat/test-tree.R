@@ -1,0 +1,27 @@
+test_that("faulty lengths are refused, naming the tips below them", {
+  tree <- ape::read.tree(text = "((a:1,b:-1):1,c:1);")
+  expect_error(check_tree(tree), "negative.*\"b\"", class = "coevrs_error_tree")
+  tree$edge.length[[3L]] <- NA
+  expect_error(check_tree(tree), "missing.*\"b\"", class = "coevrs_error_tree")
+  tree$edge.length <- NULL
+  expect_error(check_tree(tree), "no branch lengths", class = "coevrs_error_tree")
+  expect_identical(check_tree(tree, lengths = FALSE), tree)
+})
+
+test_that("a malformed phylo is refused", {
+  tree <- ape::read.tree(text = "((a:1,b:1):1,(c:1,d:1):1);")
+  damaged <- list(
+    list(edge = NULL), list(edge = tree$edge[-1L, ]), list(edge = tree$edge[, 2:1]),
+    list(edge = replace(tree$edge, 1L, NA)), list(edge = replace(tree$edge, 1L, 6L)),
+    list(Nnode = 9L), list(Nnode = NULL), list(tip.label = 1:4), list(edge.length = 1:2)
+  )
+  for (damage in damaged) {
+    expect_error(check_tree(modifyList(tree, damage)), "malformed", class = "coevrs_error_tree")
+  }
+  expect_error(check_tree("tree.nwk"), "read.tree", class = "coevrs_error_argument")
+})
+
+test_that("duplicate tips are named", {
+  tree <- ape::read.tree(text = "((a:1,b:1):1,a:1);")
+  expect_error(check_tree(tree), "Duplicated: \"a\"", class = "coevrs_error_names")
+})
