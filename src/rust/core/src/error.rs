@@ -9,6 +9,8 @@ pub enum Error {
     Threads,
     /// The edges do not join all nodes into one tree whose leaves are the tips.
     NotATree,
+    /// The rates are so high that the work, or the numbers, would pass every limit.
+    RatesTooHigh,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

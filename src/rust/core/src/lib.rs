@@ -2,7 +2,11 @@
 //!
 //! The modules of the methods never import each other; what they share lives beside them.
 
+pub mod ccm;
+pub mod ctmc;
+pub mod data;
 pub mod error;
+pub mod optim;
 pub mod rng;
 pub mod run;
 pub mod simd;

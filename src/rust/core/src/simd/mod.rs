@@ -4,10 +4,12 @@
 //! [`Width::dispatch`]. Whatever it calls on vectors must be `#[inline(always)]`, closures
 //! included: code that is not inlined is compiled without the instruction set, and crawls.
 
+mod bits;
 mod math;
 mod vector;
 mod width;
 
+pub use bits::Bits;
 pub use pulp::{Simd, WithSimd};
 pub use vector::{Mask, V};
 pub use width::Width;

@@ -14,8 +14,8 @@ pub struct V<S: Simd> {
 /// One truth value in each lane.
 #[derive(Debug, Clone, Copy)]
 pub struct Mask<S: Simd> {
-    simd: S,
-    raw: S::m64s,
+    pub(super) simd: S,
+    pub(super) raw: S::m64s,
 }
 
 impl<S: Simd> V<S> {
@@ -89,6 +89,16 @@ impl<S: Simd> V<S> {
     #[inline(always)]
     pub fn max_lane(self) -> f64 {
         self.simd.reduce_max_f64s(self.raw)
+    }
+
+    /// Lane `i` takes the value of lane `i ^ stride`. A constant `stride` compiles to one shuffle.
+    #[inline(always)]
+    pub fn swap_lanes(self, stride: usize) -> Self {
+        let mut swapped = self;
+        for (i, lane) in swapped.lanes_mut().iter_mut().enumerate() {
+            *lane = self.lanes()[i ^ stride];
+        }
+        swapped
     }
 
     #[inline(always)]

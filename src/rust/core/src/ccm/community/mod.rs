@@ -1,0 +1,314 @@
+//! The likelihood of a community of any size up to [`MAX_GENES`], with its states across the vector
+//! lanes. Q is never formed, so the work grows as n·2ⁿ.
+
+mod chain;
+mod ladder;
+mod series;
+mod states;
+
+use std::f64::consts::LN_2;
+
+use ndarray::Array2;
+
+use super::history::History;
+use super::likelihood::{Likelihood, Setting};
+use super::model::Root;
+use crate::ctmc::{Below, Branch};
+use crate::data::Profile;
+use crate::error::{Error, Result};
+use crate::run::Run;
+use crate::simd::{Simd, WithSimd, V};
+use chain::Chain;
+use states::States;
+
+pub const MAX_GENES: usize = 16;
+
+pub struct Community<'a, S: Simd> {
+    simd: S,
+    setting: &'a Setting,
+    n_genes: usize,
+    /// For each slot, the genes known to be present and the genes that are unknown, as bits.
+    slots: Vec<(usize, usize)>,
+    theta: Vec<f64>,
+    chain: Chain<S>,
+    /// For each fork, the likelihood below each branch given the state at the fork, and the factor
+    /// by which their product was rescaled.
+    records: Vec<([States<S>; 2], f64)>,
+    /// Buffers that are free to be used again.
+    free: Vec<States<S>>,
+    log_likelihood: f64,
+    gradient: Vec<f64>,
+}
+
+impl<'a, S: Simd> Community<'a, S> {
+    pub fn new(simd: S, setting: &'a Setting, n_genes: usize) -> Self {
+        Self {
+            simd,
+            setting,
+            n_genes,
+            slots: Vec::new(),
+            theta: Vec::new(),
+            chain: Chain::new(simd, n_genes),
+            records: Vec::new(),
+            free: Vec::new(),
+            log_likelihood: f64::NAN,
+            gradient: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    fn buffer(&mut self) -> States<S> {
+        let zeros = || States::zeros(self.simd, self.n_genes);
+        self.free.pop().unwrap_or_else(zeros)
+    }
+
+    /// 1 at the states that `slot` allows.
+    #[inline(always)]
+    fn observed(&mut self, slot: usize) -> States<S> {
+        let mut states = self.buffer();
+        states.clear();
+        let (present, unknown) = self.slots[slot];
+        let mut subset = unknown;
+        loop {
+            *states.at(present | subset) = 1.0;
+            if subset == 0 {
+                return states;
+            }
+            subset = (subset - 1) & unknown;
+        }
+    }
+
+    /// Sets the log-likelihood. Returns the prior of the root, and the likelihood given its state.
+    #[inline(always)]
+    fn walk_up(&mut self, record: bool, run: &Run) -> Result<[States<S>; 2]> {
+        (self.free).extend(self.records.drain(..).flat_map(|(messages, _)| messages));
+        let mut finished: Vec<States<S>> = Vec::new();
+        let mut exponent = 0.0;
+        for fork in &self.setting.tree.forks {
+            let right = self.climb(&fork[1], &mut finished, run)?;
+            let left = self.climb(&fork[0], &mut finished, run)?;
+            let size = V::splat(self.simd, left.dot(&right));
+            let scale = size.unit_scale().lanes()[0];
+            exponent += size.exponent().lanes()[0];
+            let mut inside = self.buffer();
+            inside.copy(&left);
+            inside.scale(scale);
+            inside.multiply(&right);
+            finished.push(inside);
+            if record {
+                self.records.push(([left, right], scale));
+            } else {
+                self.free.extend([left, right]);
+            }
+        }
+        let mut prior = self.observed(self.setting.tree.root_slot());
+        if self.setting.root == Root::Stationary {
+            prior.multiply(&self.chain.root_pi);
+            prior.multiply(&self.chain.root_pi);
+        }
+        prior.scale(1.0 / prior.values().sum::<f64>());
+        let inside = finished.pop().expect("the root is the last fork");
+        let likelihood = prior.dot(&inside);
+        self.log_likelihood = exponent * LN_2 + likelihood.ln();
+        Ok([prior, inside])
+    }
+
+    #[inline(always)]
+    fn climb(&mut self, branch: &Branch, forks: &mut Vec<States<S>>, run: &Run) -> Result<States<S>> {
+        let mut message = match branch.below {
+            Below::Tip(slot) => self.observed(slot),
+            Below::Fork(_) => forks.pop().expect("children come first"),
+        };
+        self.chain.up(branch.length, &mut message, run)?;
+        Ok(message)
+    }
+
+    /// Walks up and down, and shows `visit` the posterior at the lower end of each branch, the root
+    /// (`None`) first. Returns the derivative of the log-likelihood by each log π.
+    #[inline(always)]
+    fn walk(
+        &mut self,
+        run: &Run,
+        mut visit: impl FnMut(Option<&Branch>, &States<S>, &mut Chain<S>),
+    ) -> Result<States<S>> {
+        let [mut outside, mut posterior] = self.walk_up(true, run)?;
+        let prior = outside.clone();
+        outside.scale(1.0 / outside.dot(&posterior));
+        posterior.multiply(&outside);
+        visit(None, &posterior, &mut self.chain);
+        // exp(Qt) = D^−½ exp(St) D^½, so each branch adds half of its lower end's posterior less its
+        // upper end's. A fork is the lower end of one branch and the upper end of two.
+        let mut by_log_pi = States::zeros(self.simd, self.n_genes);
+        by_log_pi.add_scaled(-1.0, &posterior);
+        if self.setting.root == Root::Stationary {
+            by_log_pi.add_scaled(1.0, &posterior);
+            by_log_pi.add_scaled(-1.0, &prior);
+        }
+        self.free.push(posterior);
+
+        let mut pending = vec![outside];
+        for (f, fork) in self.setting.tree.forks.iter().enumerate().rev() {
+            let outside = pending.pop().expect("a fork's parent comes before it");
+            for (side, branch) in fork.iter().enumerate() {
+                let mut inside = self.recorded_inside(branch.below);
+                let mut below = self.buffer();
+                below.copy(&outside);
+                below.scale(self.records[f].1);
+                below.multiply(&self.records[f].0[1 - side]);
+                self.chain.down(branch.length, &mut below, &inside, run)?;
+                inside.multiply(&below);
+                visit(Some(branch), &inside, &mut self.chain);
+                if let Below::Fork(_) = branch.below {
+                    by_log_pi.add_scaled(-0.5, &inside);
+                    pending.push(below);
+                } else {
+                    by_log_pi.add_scaled(0.5, &inside);
+                    self.free.push(below);
+                }
+                self.free.push(inside);
+            }
+            self.free.push(outside);
+        }
+        Ok(by_log_pi)
+    }
+
+    #[inline(always)]
+    fn recorded_inside(&mut self, below: Below) -> States<S> {
+        match below {
+            Below::Tip(slot) => self.observed(slot),
+            Below::Fork(fork) => {
+                let mut inside = self.buffer();
+                let ([left, right], scale) = &self.records[fork];
+                inside.copy(left);
+                inside.scale(*scale);
+                inside.multiply(right);
+                inside
+            }
+        }
+    }
+
+    fn prepare(&mut self, may_climb: bool, run: &Run) -> Result<()> {
+        self.chain.set(&self.theta)?;
+        self.chain.plan(&self.setting.tree, may_climb, run)
+    }
+
+    fn differentiate(&mut self, run: &Run) -> Result<()> {
+        self.prepare(true, run)?;
+        let by_log_pi = self.simd.vectorize(
+            #[inline(always)]
+            || self.walk(run, |_, _, _| ()),
+        )?;
+        self.gradient = self.chain.gradient(&by_log_pi, run)?;
+        Ok(())
+    }
+}
+
+impl<S: Simd> Likelihood for Community<'_, S> {
+    fn lanes(&self) -> usize {
+        1
+    }
+
+    fn set_genes(&mut self, _: usize, profiles: &[&Profile]) {
+        let genes_where = |slot, state| {
+            let genes = profiles.iter().enumerate();
+            genes.fold(0, |bits, (i, p)| bits | usize::from(p.state(slot) == state) << i)
+        };
+        self.slots = (0..self.setting.tree.n_tips + 2)
+            .map(|slot| (genes_where(slot, Some(true)), genes_where(slot, None)))
+            .collect();
+    }
+
+    fn set_parameters(&mut self, _: usize, theta: &[f64]) {
+        self.theta = theta.to_vec();
+    }
+
+    fn evaluate(&mut self, run: &Run) -> Result<()> {
+        match self.differentiate(run) {
+            Err(Error::RatesTooHigh) => self.log_likelihood = f64::NAN,
+            other => other?,
+        }
+        Ok(())
+    }
+
+    fn result(&self, _: usize, gradient: &mut [f64]) -> f64 {
+        gradient.iter_mut().zip(&self.gradient).for_each(|(to, from)| *to = *from);
+        self.log_likelihood
+    }
+}
+
+/// One community at given parameters.
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub setting: &'a Setting,
+    pub profiles: &'a [&'a Profile],
+    /// With rates per unit of the traversal.
+    pub theta: &'a [f64],
+    pub run: &'a Run,
+}
+
+impl<'a> Query<'a> {
+    fn community<S: Simd>(&self, simd: S, may_climb: bool) -> Result<Community<'a, S>> {
+        let mut community = Community::new(simd, self.setting, self.profiles.len());
+        community.set_genes(0, self.profiles);
+        community.set_parameters(0, self.theta);
+        community.prepare(may_climb, self.run)?;
+        Ok(community)
+    }
+
+    /// The log-likelihood alone, which needs little memory.
+    pub fn log_likelihood(self) -> Result<f64> {
+        struct Up<'a>(Query<'a>);
+
+        impl WithSimd for Up<'_> {
+            type Output = Result<f64>;
+
+            #[inline(always)]
+            fn with_simd<S: Simd>(self, simd: S) -> Result<f64> {
+                let mut community = self.0.community(simd, true)?;
+                community.walk_up(false, self.0.run)?;
+                Ok(community.log_likelihood)
+            }
+        }
+
+        self.setting.width.dispatch(Up(self))
+    }
+
+    /// Each gene's history, given all the genes.
+    pub fn history(self) -> Result<History> {
+        struct Down<'a>(Query<'a>);
+
+        impl WithSimd for Down<'_> {
+            type Output = Result<History>;
+
+            #[inline(always)]
+            fn with_simd<S: Simd>(self, simd: S) -> Result<History> {
+                let n_genes = self.0.profiles.len();
+                let shape = (self.0.setting.tree.n_edges, n_genes);
+                let mut history = History {
+                    root: Vec::new(),
+                    present: Array2::zeros(shape),
+                    flips: Array2::zeros(shape),
+                };
+                let mut community = self.0.community(simd, false)?;
+                community.walk(self.0.run, |branch, posterior, chain| {
+                    let present = (0..n_genes).map(|i| {
+                        let states = posterior.values().enumerate();
+                        states.map(|(s, p)| p * (s >> i & 1) as f64).sum::<f64>()
+                    });
+                    match branch.map(|branch| branch.edge) {
+                        None => history.root = present.collect(),
+                        Some(Some(edge)) => {
+                            for (i, found) in present.zip(chain.take_flips()).enumerate() {
+                                (history.present[[edge, i]], history.flips[[edge, i]]) = found;
+                            }
+                        }
+                        Some(None) => (),
+                    }
+                })?;
+                Ok(history)
+            }
+        }
+
+        self.setting.width.dispatch(Down(self))
+    }
+}

@@ -1,0 +1,107 @@
+//! A number for each state of a community, laid out for vector instructions.
+
+use crate::simd::{Simd, V};
+
+/// Four vectors that stay in registers together: the states that differ in the lowest genes.
+pub type Tile<S> = [V<S>; 4];
+
+/// Small communities are padded with zeros to one tile.
+#[derive(Clone)]
+pub struct States<S: Simd>(pub Vec<Tile<S>>);
+
+impl<S: Simd> States<S> {
+    /// The number of genes whose flips stay within a vector.
+    pub const LANE_GENES: usize = V::<S>::LANES.ilog2() as usize;
+    /// The number of genes whose flips stay within a tile.
+    pub const TILE_GENES: usize = Self::LANE_GENES + 2;
+
+    pub fn zeros(simd: S, n_genes: usize) -> Self {
+        let tiles = 1 << n_genes.saturating_sub(Self::TILE_GENES);
+        Self(vec![[V::splat(simd, 0.0); 4]; tiles])
+    }
+
+    #[inline(always)]
+    fn vectors(&self) -> &[V<S>] {
+        self.0.as_flattened()
+    }
+
+    #[inline(always)]
+    pub fn values(&self) -> impl Iterator<Item = f64> + '_ {
+        self.vectors().iter().flat_map(V::lanes).copied()
+    }
+
+    #[inline(always)]
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        self.0.as_flattened_mut().iter_mut().flat_map(V::lanes_mut)
+    }
+
+    #[inline(always)]
+    pub fn at(&mut self, state: usize) -> &mut f64 {
+        &mut self.0.as_flattened_mut()[state / V::<S>::LANES].lanes_mut()[state % V::<S>::LANES]
+    }
+
+    #[inline(always)]
+    pub fn copy(&mut self, other: &Self) {
+        self.update(other, |_, other| other);
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        let zero = self.0[0][0].constant(0.0);
+        self.0.fill([zero; 4]);
+    }
+
+    #[inline(always)]
+    pub fn scale(&mut self, factor: f64) {
+        for v in self.0.as_flattened_mut() {
+            *v = *v * factor;
+        }
+    }
+
+    #[inline(always)]
+    pub fn multiply(&mut self, other: &Self) {
+        self.update(other, |own, other| own * other);
+    }
+
+    #[inline(always)]
+    pub fn add_scaled(&mut self, factor: f64, other: &Self) {
+        self.update(other, |own, other| other.mul_add(own.constant(factor), own));
+    }
+
+    #[inline(always)]
+    fn update(&mut self, other: &Self, combine: impl Fn(V<S>, V<S>) -> V<S>) {
+        for (own, other) in self.0.iter_mut().zip(&other.0) {
+            for (own, &other) in own.iter_mut().zip(other) {
+                *own = combine(*own, other);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn dot(&self, other: &Self) -> f64 {
+        let mut sums = [self.0[0][0].constant(0.0); 4];
+        for (own, other) in self.0.iter().zip(&other.0) {
+            for j in 0..4 {
+                sums[j] = own[j].mul_add(other[j], sums[j]);
+            }
+        }
+        ((sums[0] + sums[1]) + (sums[2] + sums[3])).sum_lanes()
+    }
+
+    /// Calls `visit(gene, flipped)` for each gene, with the values at the states that differ from
+    /// those of `tile` in that gene alone.
+    #[inline(always)]
+    pub fn for_each_flip(&self, tile: usize, mut visit: impl FnMut(usize, Tile<S>)) {
+        let [a, b, c, d] = self.0[tile];
+        for gene in 0..Self::LANE_GENES {
+            let stride = 1 << gene;
+            let (a, b) = (a.swap_lanes(stride), b.swap_lanes(stride));
+            visit(gene, [a, b, c.swap_lanes(stride), d.swap_lanes(stride)]);
+        }
+        visit(Self::LANE_GENES, [b, a, d, c]);
+        visit(Self::LANE_GENES + 1, [c, d, a, b]);
+        for high in 0..self.0.len().trailing_zeros() as usize {
+            visit(Self::TILE_GENES + high, self.0[tile ^ (1 << high)]);
+        }
+    }
+}

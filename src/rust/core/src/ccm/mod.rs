@@ -1,0 +1,15 @@
+//! The Community Coevolution Model (Liu, Kenney, Beiko and Gu 2023).
+//!
+//! Gene i has the state s_i = ±1 and flips at the rate
+//! q_i(s) = exp(α_i − β_ii s_i − Σ_h β_ih s_i s_h). The chain is reversible, with
+//! π(s) ∝ exp(Σ β_ii s_i + Σ_{i<h} β_ih s_i s_h).
+
+pub mod community;
+mod drive;
+pub mod fit;
+pub mod history;
+pub mod lanes;
+pub mod likelihood;
+pub mod model;
+mod starts;
+pub mod study;

@@ -1,0 +1,158 @@
+//! A tree as a list of two-way forks, children first: the order of Felsenstein's pruning.
+//!
+//! A polytomy becomes several forks joined by branches of length zero, and a node with one child
+//! gets an unobserved second. Both are exact. The order depends only on the shape of the tree and
+//! the numbers of its tips, and visits the larger child first, which keeps stacks shallow.
+
+use std::cmp::Reverse;
+
+use crate::data::Profile;
+use crate::tree::Tree;
+
+/// A terminal branch of length zero would make sisters that differ impossible.
+const ZERO_TERMINAL: f64 = 1e-6;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Below {
+    /// A slot of a [`Profile`].
+    Tip(usize),
+    Fork(usize),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Branch {
+    pub below: Below,
+    /// In units of [`Traversal::unit`].
+    pub length: f64,
+    /// The tree's edge, unless the branch was added here.
+    pub edge: Option<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Traversal {
+    /// In postorder: the last is the root, and a fork's second subtree ends just before it.
+    pub forks: Vec<[Branch; 2]>,
+    pub n_tips: usize,
+    pub n_edges: usize,
+    /// The mean length of the tree's edges.
+    pub unit: f64,
+}
+
+impl Traversal {
+    pub fn new(tree: &Tree) -> Self {
+        let children = ordered_children(tree);
+        let mut forks: Vec<[Branch; 2]> = Vec::with_capacity(tree.n_tips());
+        let joining = |below| Branch {
+            below,
+            length: 0.0,
+            edge: None,
+        };
+        // Each entry is a node and the number of its children that have been visited.
+        let mut path = vec![(tree.root(), 0)];
+        let mut finished: Vec<Branch> = Vec::new();
+        while let Some((node, visited)) = path.pop() {
+            let edges = &children[node];
+            if visited > 1 || (visited == 1 && edges.len() == 1) {
+                if visited == 1 {
+                    finished.push(joining(Below::Tip(tree.n_tips() + 1)));
+                }
+                let at = finished.len() - 2;
+                forks.push([finished[at], finished[at + 1]]);
+                finished.truncate(at);
+                finished.push(joining(Below::Fork(forks.len() - 1)));
+            }
+            if let Some(&next) = edges.get(visited) {
+                path.extend([(node, visited + 1), (tree.edges()[next].child, 0)]);
+                continue;
+            }
+            if tree.is_tip(node) {
+                finished.push(joining(Below::Tip(node)));
+            }
+            if let (Some(branch), Some(edge)) = (finished.last_mut(), tree.edge_above(node)) {
+                branch.edge = Some(edge);
+                branch.length = tree.edges()[edge].length;
+            }
+        }
+        let n_edges = tree.edges().len();
+        let unit = forks.iter().flatten().map(|b| b.length).sum::<f64>() / n_edges as f64;
+        for branch in forks.iter_mut().flatten() {
+            branch.length /= unit;
+            if branch.length == 0.0 && matches!(branch.below, Below::Tip(t) if t < tree.n_tips()) {
+                branch.length = ZERO_TERMINAL;
+            }
+        }
+        Self {
+            forks,
+            n_tips: tree.n_tips(),
+            n_edges,
+            unit,
+        }
+    }
+
+    pub fn branches(&self) -> impl Iterator<Item = &Branch> {
+        self.forks.iter().flatten()
+    }
+
+    /// The slot of a [`Profile`] that holds the root's state.
+    pub fn root_slot(&self) -> usize {
+        self.n_tips
+    }
+
+    /// The fewest changes that explain `profile` (Sankoff), with none on a branch of length zero.
+    pub fn parsimony(&self, profile: &Profile) -> usize {
+        let mut costs: Vec<[usize; 2]> = Vec::with_capacity(self.forks.len());
+        for fork in &self.forks {
+            let [left, right] = fork.map(|branch| match branch.below {
+                Below::Tip(slot) => [0, 1].map(|state| usize::from(!profile.allows(slot, state))),
+                Below::Fork(f) if branch.length == 0.0 => costs[f],
+                Below::Fork(f) => [0, 1].map(|state| costs[f][state].min(costs[f][1 - state] + 1)),
+            });
+            costs.push([left[0] + right[0], left[1] + right[1]]);
+        }
+        costs.last().map_or(0, |cost| cost[0].min(cost[1]))
+    }
+
+    /// The length of the subtree that joins the tips at which `profile` is known.
+    pub fn spanned_length(&self, profile: &Profile) -> f64 {
+        let all: usize = profile.counts().iter().sum();
+        let mut known_below: Vec<usize> = Vec::with_capacity(self.forks.len());
+        let mut length = 0.0;
+        for fork in &self.forks {
+            let mut known = 0;
+            for branch in fork {
+                let below = match branch.below {
+                    Below::Tip(slot) => usize::from(profile.state(slot).is_some()),
+                    Below::Fork(f) => known_below[f],
+                };
+                if 0 < below && below < all {
+                    length += branch.length;
+                }
+                known += below;
+            }
+            known_below.push(known);
+        }
+        length
+    }
+}
+
+/// The edges below each node: most tips first, then lowest tip number.
+fn ordered_children(tree: &Tree) -> Vec<Vec<usize>> {
+    let mut keys: Vec<(usize, usize)> = (0..tree.n_nodes())
+        .map(|node| (usize::from(tree.is_tip(node)), node))
+        .collect();
+    for &e in tree.preorder().iter().rev() {
+        let edge = tree.edges()[e];
+        let (tips, first) = keys[edge.child];
+        keys[edge.parent] = (keys[edge.parent].0 + tips, keys[edge.parent].1.min(first));
+    }
+    (0..tree.n_nodes())
+        .map(|node| {
+            let mut edges = tree.edges_below(node).to_vec();
+            edges.sort_by_key(|&e| {
+                let (tips, first) = keys[tree.edges()[e].child];
+                (Reverse(tips), first)
+            });
+            edges
+        })
+        .collect()
+}

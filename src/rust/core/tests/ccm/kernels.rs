@@ -1,0 +1,126 @@
+//! Both likelihood kernels against the oracle, at every vector width of the host.
+
+use coevrs_core::ccm::community::Query;
+use coevrs_core::ccm::model::{n_parameters, Root};
+use coevrs_core::data::Profile;
+use coevrs_core::rng::{stream, Stream};
+use coevrs_core::run::Run;
+use coevrs_core::simd::Width;
+use coevrs_core::tree::{Edge, Tree};
+use rand::Rng;
+
+use crate::oracle::Case;
+
+fn uniform(n: usize, reach: f64, rng: &mut Stream) -> Vec<f64> {
+    (0..n).map(|_| rng.gen_range(-reach..reach)).collect()
+}
+
+/// A tree with polytomies and lengths from 1e-9 to 1e3, and genes with unknown states.
+pub fn random_case(n_genes: usize, n_tips: usize, rng: &mut Stream) -> Case {
+    let tree = Tree::random(n_tips, 4, rng, |rng| 10f64.powf(rng.gen_range(-9.0..3.0)));
+    let root = [Root::Flat, Root::Stationary][rng.gen_range(0..2)];
+    let mut state = |slot| {
+        let known = slot < n_tips || root == Root::Flat;
+        (known && rng.gen_bool(0.85)).then(|| rng.gen())
+    };
+    let genes = (0..n_genes).map(|_| (0..=n_tips).map(&mut state).collect());
+    let genes = genes.collect();
+    Case { tree, genes, root }
+}
+
+fn assert_matches_oracle(case: &Case, theta: &[f64], rng: &mut Stream) {
+    let directions = [(); 2].map(|()| uniform(theta.len(), 1.0, rng));
+    let expected = directions.each_ref().map(|d| case.evaluate(theta, d));
+    let profiles = case.profiles();
+    let profiles: Vec<&Profile> = profiles.iter().collect();
+    let (theta, run) = (&case.in_units(theta), &Run::default());
+    for width in Width::available() {
+        let close = |got: f64, want: f64, what: &str| {
+            let (n, name) = (profiles.len(), width.name());
+            assert!((got - want).abs() < 1e-9, "{what}, {n} genes, {name}: {got} {want}");
+        };
+        let setting = &case.setting(width);
+        let mut kernel = setting.kernel(profiles.len());
+        let lane = kernel.lanes() - 1;
+        kernel.set_genes(lane, &profiles);
+        kernel.set_parameters(lane, theta);
+        kernel.evaluate(run).unwrap();
+        let mut gradient = vec![0.0; theta.len()];
+        close(kernel.result(lane, &mut gradient), expected[0].0, "value");
+        for (direction, (_, slope)) in directions.iter().zip(expected) {
+            let found = gradient.iter().zip(direction).map(|(g, d)| g * d).sum();
+            close(found, slope, "slope");
+        }
+        let query = Query { setting, profiles: &profiles, theta, run };
+        close(query.log_likelihood().unwrap(), expected[0].0, "value alone");
+    }
+}
+
+#[test]
+fn random_cases_match_the_oracle() {
+    for (n_genes, repeats) in (1..=8).zip([30, 60, 60, 10, 5, 2, 1, 1]) {
+        for seed in 0..repeats {
+            let rng = &mut stream(seed, n_genes as u64);
+            let case = random_case(n_genes, 8, rng);
+            let reach = 1.5 / (n_genes as f64).sqrt();
+            assert_matches_oracle(&case, &uniform(n_parameters(n_genes), reach, rng), rng);
+        }
+    }
+}
+
+/// Sisters `length` from their parent that differ in every gene, below a node with one child.
+fn close_sisters(n_genes: usize, length: f64) -> Case {
+    let edges = [(3, 4, 0.3), (4, 5, 0.2), (5, 0, length), (5, 1, length), (3, 2, 1.0)];
+    let edges = edges.map(|(parent, child, length)| Edge { parent, child, length });
+    let gene = |i| vec![Some(i % 2 == 0), Some(i % 2 == 1), Some(true), None];
+    Case {
+        tree: Tree::new(3, edges.to_vec()).unwrap(),
+        genes: (0..n_genes).map(gene).collect(),
+        root: Root::Flat,
+    }
+}
+
+#[test]
+fn close_sisters_that_differ_in_every_gene_match_the_oracle() {
+    for n_genes in 2..=8 {
+        for power in 0..=18 {
+            let rng = &mut stream(power, n_genes as u64);
+            let case = close_sisters(n_genes, 10f64.powf(-0.5 * power as f64));
+            assert_matches_oracle(&case, &uniform(n_parameters(n_genes), 0.5, rng), rng);
+        }
+    }
+}
+
+#[test]
+fn equal_eigenvalues_keep_the_gradient_exact() {
+    let rng = &mut stream(3, 0);
+    for n_genes in 2..=3 {
+        for gap in [0.0, 1e-12, 1e-8, 1e-5, 1e-3, 3e-3, 1e-2] {
+            let mut theta = vec![0.0; n_parameters(n_genes)];
+            theta[0] = gap;
+            assert_matches_oracle(&random_case(n_genes, 8, rng), &theta, rng);
+        }
+    }
+}
+
+#[test]
+fn a_lane_ignores_its_neighbours() {
+    for n_genes in 1..=3 {
+        let rng = &mut stream(4, n_genes as u64);
+        let case = random_case(n_genes, 70, rng);
+        let (setting, profiles) = (case.setting(Width::widest()), case.profiles());
+        let mut kernel = setting.kernel(n_genes);
+        let theta = uniform(n_parameters(n_genes), 1.0, rng);
+        let results = [(); 5].map(|()| {
+            for lane in 0..kernel.lanes() {
+                kernel.set_genes(lane, &profiles.iter().collect::<Vec<_>>());
+                kernel.set_parameters(lane, &uniform(theta.len(), 6.0, rng));
+            }
+            kernel.set_parameters(0, &theta);
+            kernel.evaluate(&Run::default()).unwrap();
+            let mut gradient = theta.clone();
+            (kernel.result(0, &mut gradient), gradient)
+        });
+        assert!(results.iter().all(|result| *result == results[0]));
+    }
+}
