@@ -36,6 +36,10 @@ rust_value <- function(value, call = caller_env()) {
   switch(value$kind,
     Cancelled = rlang::interrupt(),
     Threads = stop_coevrs("limit", "The system refused to start that many {.arg threads}.", call),
-    NotATree = stop_coevrs("tree", "The edges of {.arg tree} do not form a tree.", call)
+    NotATree = stop_coevrs("tree", "The edges of {.arg tree} do not form a tree.", call),
+    RatesTooHigh = stop_coevrs("limit", c(
+      "The rates are too high to compute with on this tree.",
+      i = "Rates are on the log scale, per unit of branch length."
+    ), call)
   )
 }

@@ -2,4 +2,5 @@
 
 rs_cores <- function() .Call(wrap__rs_cores)
 rs_is_tree <- function(tree) .Call(wrap__rs_is_tree, tree)
+rs_split_cells <- function(lines, separator) .Call(wrap__rs_split_cells, lines, separator)
 rs_widths <- function() .Call(wrap__rs_widths)

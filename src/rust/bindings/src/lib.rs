@@ -7,8 +7,10 @@ use extendr_api::prelude::*;
 
 mod convert;
 mod host;
+mod table;
 
 extendr_module! {
     mod coevrs;
     use host;
+    use table;
 }

@@ -39,7 +39,11 @@ fn drive_lanes<J: Job>(study: &Study, jobs: &mut [J], run: &Run) -> Result<()> {
     let mut gradient = vec![0.0; size];
     let mut profiles = Vec::with_capacity(n_genes);
     loop {
-        for (lane, (slot, theta)) in lanes.iter_mut().zip(points.chunks_exact_mut(size)).enumerate() {
+        for (lane, (slot, theta)) in lanes
+            .iter_mut()
+            .zip(points.chunks_exact_mut(size))
+            .enumerate()
+        {
             if slot.is_none() {
                 *slot = waiting.next().inspect(|job| {
                     profiles.clear();

@@ -122,12 +122,20 @@ struct Fitter<'a> {
 }
 
 impl<'a> Fitter<'a> {
-    fn fit_from<'b: 'a>(&self, starts: impl Iterator<Item = (&'b [usize], Vec<f64>)>) -> Result<Vec<Fit>> {
+    fn fit_from<'b: 'a>(
+        &self,
+        starts: impl Iterator<Item = (&'b [usize], Vec<f64>)>,
+    ) -> Result<Vec<Fit>> {
         let mut searches: Vec<Search> = starts
             .map(|(genes, start)| self.search(genes, start, self.first_inverse(genes)))
             .collect();
         drive(self.study, &mut searches, self.run)?;
-        self.settle(searches.into_iter().map(|s| (s.genes, s.descent.best)).collect())
+        self.settle(
+            searches
+                .into_iter()
+                .map(|s| (s.genes, s.descent.best))
+                .collect(),
+        )
     }
 
     fn search(&self, genes: &'a [usize], mut start: Vec<f64>, inverse: DMatrix<f64>) -> Search<'a> {
@@ -171,9 +179,14 @@ impl<'a> Fitter<'a> {
                 })
                 .collect();
             drive(self.study, &mut searches, self.run)?;
-            let reached: Vec<_> = searches.into_iter().map(|s| (s.genes, s.descent.best)).collect();
+            let reached: Vec<_> = searches
+                .into_iter()
+                .map(|s| (s.genes, s.descent.best))
+                .collect();
             let examined = self.examine(&reached)?;
-            for ((k, point), (fit, (_, reached))) in open.iter_mut().zip(examined.into_iter().zip(reached)) {
+            for ((k, point), (fit, (_, reached))) in
+                open.iter_mut().zip(examined.into_iter().zip(reached))
+            {
                 (fits[*k], *point) = (fit, reached);
             }
         }
@@ -186,41 +199,54 @@ impl<'a> Fitter<'a> {
         let mut hessians: Vec<DMatrix<f64>> = points.iter().map(zeros).collect();
         let mut columns = Vec::new();
         for ((genes, point), hessian) in points.iter().zip(&mut hessians) {
-            let all = hessian.as_mut_slice().chunks_exact_mut(point.x.len()).enumerate();
-            columns.extend(all.filter(|(k, _)| !self.fixed.contains(k)).map(|(k, out)| Column {
-                genes,
-                point,
-                k,
-                out,
-            }));
+            let all = hessian
+                .as_mut_slice()
+                .chunks_exact_mut(point.x.len())
+                .enumerate();
+            columns.extend(
+                all.filter(|(k, _)| !self.fixed.contains(k))
+                    .map(|(k, out)| Column {
+                        genes,
+                        point,
+                        k,
+                        out,
+                    }),
+            );
         }
         drive(self.study, &mut columns, self.run)?;
-        let fits = points.iter().zip(hessians).map(|((_, point), mut hessian)| {
-            for i in 0..point.x.len() {
-                for j in 0..i {
-                    let mean = (hessian[(i, j)] + hessian[(j, i)]) / 2.0;
-                    (hessian[(i, j)], hessian[(j, i)]) = (mean, mean);
+        let fits = points
+            .iter()
+            .zip(hessians)
+            .map(|((_, point), mut hessian)| {
+                for i in 0..point.x.len() {
+                    for j in 0..i {
+                        let mean = (hessian[(i, j)] + hessian[(j, i)]) / 2.0;
+                        (hessian[(i, j)], hessian[(j, i)]) = (mean, mean);
+                    }
                 }
-            }
-            self.isolate_fixed(&mut hessian);
-            let mut fit = Fit {
-                theta: point.x.clone(),
-                value: point.value,
-                covariance: invert(hessian.clone()),
-                hessian,
-                converged: false,
-            };
-            if let Some(covariance) = &fit.covariance {
-                let gradient = DVector::from_column_slice(&point.gradient);
-                let step = covariance * &gradient;
-                fit.converged = point.value.is_finite() && max_norm(step.iter().copied()) < CONFIRMED;
-                if fit.converged {
-                    fit.theta.iter_mut().zip(&step).for_each(|(x, step)| *x -= step);
-                    fit.value -= step.dot(&gradient) / 2.0;
+                self.isolate_fixed(&mut hessian);
+                let mut fit = Fit {
+                    theta: point.x.clone(),
+                    value: point.value,
+                    covariance: invert(hessian.clone()),
+                    hessian,
+                    converged: false,
+                };
+                if let Some(covariance) = &fit.covariance {
+                    let gradient = DVector::from_column_slice(&point.gradient);
+                    let step = covariance * &gradient;
+                    fit.converged =
+                        point.value.is_finite() && max_norm(step.iter().copied()) < CONFIRMED;
+                    if fit.converged {
+                        fit.theta
+                            .iter_mut()
+                            .zip(&step)
+                            .for_each(|(x, step)| *x -= step);
+                        fit.value -= step.dot(&gradient) / 2.0;
+                    }
                 }
-            }
-            fit
-        });
+                fit
+            });
         Ok(fits.collect())
     }
 }
@@ -238,12 +264,17 @@ fn way_down(fit: &Fit, point: &Point) -> (Vec<f64>, DMatrix<f64>) {
     // A saddle, as between the mirror minima of identical genes: step off it. Which way must not
     // depend on rounding, so it is the way that raises the first parameter that moves.
     let mut eigen = fit.hessian.clone().symmetric_eigen();
-    let down = eigen.eigenvectors.column(eigen.eigenvalues.imin()).into_owned();
+    let down = eigen
+        .eigenvectors
+        .column(eigen.eigenvalues.imin())
+        .into_owned();
     let slope = down.dot(&DVector::from_column_slice(&point.gradient));
     let leading = down.iter().find(|x| x.abs() > 1e-2).copied().unwrap_or(1.0);
     let stride = 0.3f64.copysign(if slope.abs() > 1e-4 { -slope } else { leading });
     let start = point.x.iter().zip(&down).map(|(x, down)| x + stride * down);
-    eigen.eigenvalues.apply(|value| *value = 1.0 / value.abs().max(0.1));
+    eigen
+        .eigenvalues
+        .apply(|value| *value = 1.0 / value.abs().max(0.1));
     (start.collect(), eigen.recompose())
 }
 
@@ -261,7 +292,10 @@ impl Job for Search<'_> {
     }
 
     fn point(&self, theta: &mut [f64]) {
-        theta.iter_mut().zip(self.descent.point()).for_each(|(to, x)| *to = x);
+        theta
+            .iter_mut()
+            .zip(self.descent.point())
+            .for_each(|(to, x)| *to = x);
     }
 
     fn report(&mut self, value: f64, gradient: &mut [f64]) -> bool {
@@ -294,8 +328,16 @@ impl Job for Column<'_> {
     }
 
     fn report(&mut self, value: f64, gradient: &mut [f64]) -> bool {
-        for (out, (after, before)) in self.out.iter_mut().zip(gradient.iter().zip(&self.point.gradient)) {
-            *out = if value.is_finite() { (after - before) / DIFFERENCE } else { f64::NAN };
+        for (out, (after, before)) in self
+            .out
+            .iter_mut()
+            .zip(gradient.iter().zip(&self.point.gradient))
+        {
+            *out = if value.is_finite() {
+                (after - before) / DIFFERENCE
+            } else {
+                f64::NAN
+            };
         }
         false
     }

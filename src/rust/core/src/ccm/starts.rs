@@ -33,7 +33,13 @@ pub fn hessian(study: &Study, genes: &[usize]) -> DMatrix<f64> {
     let mut hessian = DMatrix::zeros(n_parameters(n), n_parameters(n));
     for (i, &gene) in genes.iter().enumerate() {
         let [[by_rate, mixed], [_, by_bias]] = study.genes[gene].curvature;
-        let mean = |h: usize| if h == i { 1.0 } else { study.genes[genes[h]].mean_state };
+        let mean = |h: usize| {
+            if h == i {
+                1.0
+            } else {
+                study.genes[genes[h]].mean_state
+            }
+        };
         hessian[(i, i)] = by_rate;
         for h in 0..n {
             hessian[(i, beta(n, i, h))] = mixed * mean(h);

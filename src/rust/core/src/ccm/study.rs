@@ -55,7 +55,10 @@ impl Gene {
             changes,
             parsimony_rate,
             mean_state: (present - absent) / (present + absent + 1.0),
-            alone: [parsimony_rate, ((present + 1.0) / (absent + 1.0)).ln() / 4.0],
+            alone: [
+                parsimony_rate,
+                ((present + 1.0) / (absent + 1.0)).ln() / 4.0,
+            ],
             curvature: [[events, 0.0], [0.0, events]],
             profile,
         }

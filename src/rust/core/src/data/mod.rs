@@ -1,5 +1,7 @@
-//! Observations at the tips of a tree.
+//! Users' data, as the methods take it.
 
+mod cells;
 mod profile;
 
+pub use cells::Cells;
 pub use profile::Profile;

@@ -37,7 +37,10 @@ fn assert_matches_oracle(case: &Case, theta: &[f64], rng: &mut Stream) {
     for width in Width::available() {
         let close = |got: f64, want: f64, what: &str| {
             let (n, name) = (profiles.len(), width.name());
-            assert!((got - want).abs() < 1e-9, "{what}, {n} genes, {name}: {got} {want}");
+            assert!(
+                (got - want).abs() < 1e-9,
+                "{what}, {n} genes, {name}: {got} {want}"
+            );
         };
         let setting = &case.setting(width);
         let mut kernel = setting.kernel(profiles.len());
@@ -51,8 +54,17 @@ fn assert_matches_oracle(case: &Case, theta: &[f64], rng: &mut Stream) {
             let found = gradient.iter().zip(direction).map(|(g, d)| g * d).sum();
             close(found, slope, "slope");
         }
-        let query = Query { setting, profiles: &profiles, theta, run };
-        close(query.log_likelihood().unwrap(), expected[0].0, "value alone");
+        let query = Query {
+            setting,
+            profiles: &profiles,
+            theta,
+            run,
+        };
+        close(
+            query.log_likelihood().unwrap(),
+            expected[0].0,
+            "value alone",
+        );
     }
 }
 
@@ -70,8 +82,18 @@ fn random_cases_match_the_oracle() {
 
 /// Sisters `length` from their parent that differ in every gene, below a node with one child.
 fn close_sisters(n_genes: usize, length: f64) -> Case {
-    let edges = [(3, 4, 0.3), (4, 5, 0.2), (5, 0, length), (5, 1, length), (3, 2, 1.0)];
-    let edges = edges.map(|(parent, child, length)| Edge { parent, child, length });
+    let edges = [
+        (3, 4, 0.3),
+        (4, 5, 0.2),
+        (5, 0, length),
+        (5, 1, length),
+        (3, 2, 1.0),
+    ];
+    let edges = edges.map(|(parent, child, length)| Edge {
+        parent,
+        child,
+        length,
+    });
     let gene = |i| vec![Some(i % 2 == 0), Some(i % 2 == 1), Some(true), None];
     Case {
         tree: Tree::new(3, edges.to_vec()).unwrap(),

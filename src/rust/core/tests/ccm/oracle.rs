@@ -37,7 +37,9 @@ impl Case {
     pub fn in_units(&self, theta: &[f64]) -> Vec<f64> {
         let shift = Traversal::new(&self.tree).unit.ln();
         let mut theta = theta.to_vec();
-        theta[..self.genes.len()].iter_mut().for_each(|rate| *rate += shift);
+        theta[..self.genes.len()]
+            .iter_mut()
+            .for_each(|rate| *rate += shift);
         theta
     }
 
@@ -88,7 +90,10 @@ fn generator(n: usize, theta: &[C]) -> (DMatrix<C>, DVector<C>) {
     for s in 0..1 << n {
         let sign = |i: usize| if s >> i & 1 == 1 { 1.0 } else { -1.0 };
         for i in 0..n {
-            let others: C = (0..n).filter(|&h| h != i).map(|h| b[(i, h)] * sign(h)).sum();
+            let others: C = (0..n)
+                .filter(|&h| h != i)
+                .map(|h| b[(i, h)] * sign(h))
+                .sum();
             let rate = ComplexField::exp(theta[i] - (b[(i, i)] + others) * sign(i));
             q[(s, s ^ (1 << i))] = rate;
             q[(s, s)] -= rate;
@@ -105,7 +110,10 @@ fn generator(n: usize, theta: &[C]) -> (DMatrix<C>, DVector<C>) {
 
 /// exp(Qt) v, in stretches short enough for 60 terms, until it no longer changes.
 fn propagate(q: &DMatrix<C>, t: f64, mut v: DVector<C>) -> DVector<C> {
-    let mu = q.diagonal().iter().fold(0.0, |most, d| f64::max(most, -d.re));
+    let mu = q
+        .diagonal()
+        .iter()
+        .fold(0.0, |most, d| f64::max(most, -d.re));
     let shifted = q + DMatrix::identity(q.nrows(), q.nrows()) * C::from(mu);
     let entries: Vec<(usize, usize, C)> = (0..q.nrows())
         .flat_map(|i| (0..q.nrows()).map(move |j| (i, j)))

@@ -70,7 +70,9 @@ impl<S: Simd> Chain<S> {
         let mut energies = vec![0.0; 1 << n];
         for (s, rates) in self.rates.chunks_exact_mut(n).enumerate() {
             for (i, rate) in rates.iter_mut().enumerate() {
-                let field: f64 = (0..n).map(|h| theta[beta(n, i, h)] * feature(s, i, h)).sum();
+                let field: f64 = (0..n)
+                    .map(|h| theta[beta(n, i, h)] * feature(s, i, h))
+                    .sum();
                 *rate = (theta[i] - field).exp();
                 energies[s] += (field + theta[beta(n, i, i)] * feature(s, i, i)) / 2.0;
             }
@@ -108,7 +110,13 @@ impl<S: Simd> Chain<S> {
         let can_climb = may_climb && self.n_genes <= MAX_LADDER_GENES && n_rungs <= MAX_RUNGS;
         if can_climb && total > building {
             let root_pi: Vec<f64> = self.root_pi.values().take(1 << self.n_genes).collect();
-            let ladder = Ladder::new(self.simd, &mut self.series, (stretch, n_rungs), &root_pi, run);
+            let ladder = Ladder::new(
+                self.simd,
+                &mut self.series,
+                (stretch, n_rungs),
+                &root_pi,
+                run,
+            );
             (self.ladder, self.stretch) = (Some(ladder?), stretch);
         } else if total * states.max(1024.0) > MAX_WORK {
             return Err(Error::RatesTooHigh);
@@ -168,7 +176,12 @@ impl<S: Simd> Chain<S> {
             run.check()?;
             let (done, rest) = self.stages.split_at_mut(k);
             rest[0].copy(&done[k - 1]);
-            Self::take(&mut self.series, &mut self.ladder, self.steps[k - 1], &mut rest[0]);
+            Self::take(
+                &mut self.series,
+                &mut self.ladder,
+                self.steps[k - 1],
+                &mut rest[0],
+            );
         }
         u.multiply(&self.inverse_root_pi);
         for (&step, stage) in self.steps.iter().zip(&self.stages).rev() {
@@ -188,7 +201,9 @@ impl<S: Simd> Chain<S> {
         let zeros = [V::splat(self.simd, 0.0); MAX_GENES];
         let slopes = std::mem::replace(&mut self.slopes.flip, zeros);
         let flips = std::iter::zip(slopes, self.series.flip).take(self.n_genes);
-        flips.map(|(slope, flip)| slope.sum_lanes() * flip).collect()
+        flips
+            .map(|(slope, flip)| slope.sum_lanes() * flip)
+            .collect()
     }
 
     /// The gradient, from the derivatives noted on every branch and those by each log π.
@@ -200,7 +215,8 @@ impl<S: Simd> Chain<S> {
         let mut gradient = self.take_flips();
         gradient.resize(n_parameters(n), 0.0);
         let by_state = self.slopes.dwell.values().zip(by_log_pi.values());
-        for (s, (rates, (dwell, by_log_pi))) in self.rates.chunks_exact(n).zip(by_state).enumerate() {
+        for (s, (rates, (dwell, by_log_pi))) in self.rates.chunks_exact(n).zip(by_state).enumerate()
+        {
             let time = dwell / self.fastest;
             for i in 0..n {
                 gradient[i] -= time * rates[i];

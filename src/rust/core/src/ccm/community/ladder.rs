@@ -94,7 +94,12 @@ impl<S: Simd> Ladder<S> {
     }
 
     /// Carries the noted derivatives down the squarings and through the series, into `slopes`.
-    pub fn unwind(mut self, series: &mut Series<S>, slopes: &mut Slopes<S>, run: &Run) -> Result<()> {
+    pub fn unwind(
+        mut self,
+        series: &mut Series<S>,
+        slopes: &mut Slopes<S>,
+        run: &Run,
+    ) -> Result<()> {
         for j in (1..self.rungs.len()).rev() {
             run.check()?;
             let (slope, below) = (dense(&self.slopes[j]), dense(&self.rungs[j - 1]));
@@ -113,13 +118,18 @@ impl<S: Simd> Ladder<S> {
 fn dense<S: Simd>(columns: &Columns<S>) -> Array2<f64> {
     let mut matrix = Array2::zeros((columns.len(), columns.len()));
     for (mut row, column) in matrix.rows_mut().into_iter().zip(columns) {
-        row.iter_mut().zip(column.values()).for_each(|(to, from)| *to = from);
+        row.iter_mut()
+            .zip(column.values())
+            .for_each(|(to, from)| *to = from);
     }
     matrix
 }
 
 fn add_dense<S: Simd>(columns: &mut Columns<S>, matrix: &Array2<f64>) {
     for (column, row) in columns.iter_mut().zip(matrix.rows()) {
-        column.values_mut().zip(row).for_each(|(to, from)| *to += from);
+        column
+            .values_mut()
+            .zip(row)
+            .for_each(|(to, from)| *to += from);
     }
 }

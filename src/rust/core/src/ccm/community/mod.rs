@@ -114,7 +114,12 @@ impl<'a, S: Simd> Community<'a, S> {
     }
 
     #[inline(always)]
-    fn climb(&mut self, branch: &Branch, forks: &mut Vec<States<S>>, run: &Run) -> Result<States<S>> {
+    fn climb(
+        &mut self,
+        branch: &Branch,
+        forks: &mut Vec<States<S>>,
+        run: &Run,
+    ) -> Result<States<S>> {
         let mut message = match branch.below {
             Below::Tip(slot) => self.observed(slot),
             Below::Fork(_) => forks.pop().expect("children come first"),
@@ -211,7 +216,9 @@ impl<S: Simd> Likelihood for Community<'_, S> {
     fn set_genes(&mut self, _: usize, profiles: &[&Profile]) {
         let genes_where = |slot, state| {
             let genes = profiles.iter().enumerate();
-            genes.fold(0, |bits, (i, p)| bits | usize::from(p.state(slot) == state) << i)
+            genes.fold(0, |bits, (i, p)| {
+                bits | usize::from(p.state(slot) == state) << i
+            })
         };
         self.slots = (0..self.setting.tree.n_tips + 2)
             .map(|slot| (genes_where(slot, Some(true)), genes_where(slot, None)))
@@ -231,7 +238,10 @@ impl<S: Simd> Likelihood for Community<'_, S> {
     }
 
     fn result(&self, _: usize, gradient: &mut [f64]) -> f64 {
-        gradient.iter_mut().zip(&self.gradient).for_each(|(to, from)| *to = *from);
+        gradient
+            .iter_mut()
+            .zip(&self.gradient)
+            .for_each(|(to, from)| *to = *from);
         self.log_likelihood
     }
 }

@@ -61,7 +61,13 @@ impl<S: Simd> Series<S> {
     }
 
     /// Replaces `u` by exp(St) u, and adds the derivatives of uᵀ exp(St) v to `slopes`.
-    pub fn reverse(&mut self, jumps: f64, u: &mut States<S>, v: &States<S>, slopes: &mut Slopes<S>) {
+    pub fn reverse(
+        &mut self,
+        jumps: f64,
+        u: &mut States<S>,
+        v: &States<S>,
+        slopes: &mut Slopes<S>,
+    ) {
         poisson_weights(jumps, self.n_genes, &mut self.weights);
         let last = self.weights.len() - 1;
         if self.powers.len() < last {

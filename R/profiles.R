@@ -1,0 +1,95 @@
+# Any table of genomes by genes as an integer matrix of counts, with unique names on both sides.
+check_profiles <- function(profiles, arg = caller_arg(profiles), call = caller_env()) {
+  force(arg)
+  if (is.data.frame(profiles)) {
+    profiles <- frame_as_matrix(profiles, arg, call)
+  } else if (isS4(profiles) && inherits(profiles, "Matrix")) {
+    profiles <- as.matrix(profiles)
+  } else if (is.atomic(profiles) && is.null(dim(profiles)) && !is.null(names(profiles))) {
+    profiles <- as.matrix(profiles)
+  }
+  if (!is.matrix(profiles) || !typeof(profiles) %in% c("logical", "integer", "double", "character")) {
+    what <- "a matrix or data frame of genomes by genes, as read_profiles() returns"
+    stop_argument(profiles, what, arg, call)
+  }
+  if (length(profiles) == 0L) {
+    stop_coevrs("data", "{.arg {arg}} has no genes or no genomes.", call)
+  }
+  if (is.null(rownames(profiles))) {
+    stop_coevrs("names", "{.arg {arg}} needs the genomes' names as its row names.", call)
+  }
+  if (is.null(colnames(profiles))) {
+    colnames(profiles) <- paste0("gene", seq_len(ncol(profiles)))
+  }
+  check_unique_names(rownames(profiles), "genome names", call)
+  check_unique_names(colnames(profiles), "gene names", call)
+  if (is.integer(profiles) && min(profiles, 0L, na.rm = TRUE) == 0L) {
+    return(unclass(profiles))
+  }
+  values <- unique(as.vector(profiles))
+  codes <- array(match(profiles, values), dim(profiles), dimnames(profiles))
+  decode_counts(codes, values, call = call)
+}
+
+# A data frame's genomes are named by its row names, or else by a first column of text.
+frame_as_matrix <- function(frame, arg, call) {
+  genomes <- if (is.character(attr(frame, "row.names"))) row.names(frame)
+  columns <- lapply(frame, function(column) if (is.factor(column)) as.character(column) else column)
+  if (!all(vapply(columns, function(column) is.atomic(column) && is.null(dim(column)), NA))) {
+    stop_coevrs("data", "Each column of {.arg {arg}} must be a plain vector.", call)
+  }
+  if (length(columns) > 0L && is.character(columns[[1L]]) &&
+        (is.null(genomes) || identical(genomes, columns[[1L]]))) {
+    genomes <- columns[[1L]]
+    columns <- columns[-1L]
+  }
+  values <- unlist(columns, use.names = FALSE) %||% integer()
+  matrix(values, nrow(frame), length(columns), dimnames = list(genomes, names(columns)))
+}
+
+# The numbers that `values` spell: NA where unknown, NaN where they are no number.
+spelled_numbers <- function(values) {
+  if (!is.character(values)) {
+    return(replace(as.double(values), is.na(values), NA))
+  }
+  words <- tolower(trimws(values))
+  numbers <- rep(NaN, length(words))
+  is_number <- grepl("^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?$", words, perl = TRUE)
+  numbers[is_number] <- as.double(chartr(",", ".", words[is_number]))
+  numbers[words %in% c("true", "yes", "present")] <- 1
+  numbers[words %in% c("false", "no", "absent")] <- 0
+  numbers[words %in% c(NA, "", "na", "n/a", "#n/a", "nan", "null", "?")] <- NA
+  numbers
+}
+
+# The counts of a named matrix of `codes`, which are places in `values`.
+decode_counts <- function(codes, values, numbers = spelled_numbers(values), call = caller_env()) {
+  used <- tabulate(codes, length(values)) > 0L
+  faults <- list(
+    "text where counts should be" = is.nan(numbers),
+    "negative counts (absence is 0, and an unknown state is NA)" = numbers < 0,
+    "counts too large to be true" = numbers > .Machine$integer.max
+  )
+  for (fault in names(faults)) {
+    faulty <- which(used & faults[[fault]])
+    if (length(faulty) > 0L) {
+      stop_coevrs("data", c(
+        "The table has {fault}: {examples(values[faulty])}.",
+        x = "The first is at {first_cell(codes, faulty)}."
+      ), call)
+    }
+  }
+  fractions <- which(used & numbers != round(numbers))
+  if (length(fractions) > 0L) {
+    inform_coevrs("fractions", "Rounding up counts that are not whole, so that any amount above 0
+                                is presence: {examples(values[fractions], 3L)}.")
+  }
+  counts <- as.integer(ceiling(replace(numbers, !used, NA)))[codes]
+  attributes(counts) <- attributes(codes)
+  counts
+}
+
+first_cell <- function(codes, wanted) {
+  at <- arrayInd(which.max(codes %in% wanted), dim(codes))
+  paste0("row ", examples(rownames(codes)[at[[1L]]]), ", column ", examples(colnames(codes)[at[[2L]]]))
+}

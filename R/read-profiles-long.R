@@ -1,0 +1,59 @@
+# A long list has a gene and a genome on each line, and perhaps a count. Both kinds of name repeat.
+is_long_list <- function(table) {
+  ncol(table$codes) %in% 2:3 && (
+    identical(sort(header_sense(table$header[1:2])), c(-1L, 1L)) ||
+      (anyDuplicated(table$codes[, 1L]) && anyDuplicated(table$codes[, 2L]) &&
+         mean(is.nan(table$numbers[table$codes[, 2L]])) > 0.5)
+  )
+}
+
+read_long_list <- function(table, tips, genes, blank, call) {
+  columns <- lapply(seq_along(table$header), table_column, table = table)
+  if (!has_list_header(table$header, columns, tips, call)) {
+    columns <- Map(c, table$header, columns, USE.NAMES = FALSE)
+  }
+  sense <- c(
+    c(auto = 0L, rows = 1L, columns = -1L)[[genes]],
+    sum(columns[[2L]] %in% tips) - sum(columns[[1L]] %in% tips),
+    -diff(header_sense(table$header[1:2]))
+  )
+  if (all(sense == 0L)) {
+    stop_coevrs("file", c(
+      "It is not clear which column of the list names the genomes.",
+      i = "Give {.arg tree}, or head the columns \"gene\" and \"genome\"."
+    ), call)
+  }
+  names <- columns[if (sense[sense != 0L][[1L]] > 0L) 2:1 else 1:2]
+  sides <- lapply(names, unique)
+  check_unique_names(sides[[2L]], "gene names", call)
+  if (prod(lengths(sides)) > .Machine$integer.max) {
+    stop_coevrs("limit", "The list makes a table of more than 2 billion cells.", call)
+  }
+  cell <- match(names[[1L]], sides[[1L]]) + (match(names[[2L]], sides[[2L]]) - 1L) * length(sides[[1L]])
+  counts <- array(0L, lengths(sides), sides)
+  if (length(columns) == 2L) {
+    counts[] <- tabulate(cell, length(counts))
+  } else {
+    amounts <- replace(columns[[3L]], !nzchar(columns[[3L]]), blank %||% NA)
+    values <- unique(amounts)
+    codes <- matrix(match(amounts, values), dimnames = list(paste(names[[1L]], names[[2L]]), "count"))
+    counts[sort(unique(cell))] <- rowsum(decode_counts(codes, values, call = call), cell)
+  }
+  counts
+}
+
+has_list_header <- function(header, columns, tips, call) {
+  if (length(header) == 3L) {
+    return(is.nan(spelled_numbers(header[[3L]])))
+  }
+  if (any(header %in% tips) || header[[1L]] %in% columns[[1L]] || header[[2L]] %in% columns[[2L]]) {
+    return(FALSE)
+  }
+  if (is.null(tips) && all(header_sense(header) == 0L)) {
+    stop_coevrs("file", c(
+      "It is not clear whether the first line of the list, {examples(header)}, is a header.",
+      i = "Give {.arg tree}, or head the columns \"gene\" and \"genome\"."
+    ), call)
+  }
+  TRUE
+}

@@ -1,0 +1,127 @@
+# Headers, as plain_header() spells them, of numbers that are neither a gene nor a genome.
+summary_headers <- c(
+  "total", "totals", "grandtotal", "sum", "metadatansti", "nsti", "16srrnacount"
+)
+# Headers of columns that describe the gene in their row; Roary's begin at "noisolates".
+gene_headers <- c(
+  "description", "annotation", "product", "length", "taxid", "nonuniquegenename", "noisolates",
+  "nosequences", "avgsequencesperisolate", "genomefragment", "orderwithinfragment",
+  "accessoryfragment", "accessoryorderwithfragment", "qc", "mingroupsizenuc", "maxgroupsizenuc",
+  "avggroupsizenuc"
+)
+
+# The counts in a table that has genes along one side and genomes along the other.
+read_wide_table <- function(table, tips, genes, blank, call) {
+  header <- table$header
+  if (anyDuplicated(header[-1L]) && !anyNA(spelled_numbers(header[-1L]))) {
+    stop_coevrs("file", "The table has no header: it begins {examples(header, 4L)}.", call)
+  }
+  lists_loci <- lists_locus_tags(table)
+  by_rows <- lists_loci || has_genes_in_rows(table, tips, genes)
+  if (lists_loci) {
+    table$numbers <- lengths(strsplit(table$texts, "[\t;,] *"))
+  }
+  described <- describing_columns(table, tips, by_rows)
+  id <- naming_column(table, described, tips, by_rows)
+  summaries <- which(plain_header(table_column(table, id)) %in% summary_headers[1:3])
+  dropped <- c(header[setdiff(described, id)], table_column(table, id)[summaries])
+  if (length(dropped) > 0L) {
+    inform_coevrs("dropped", "Leaving out what is neither a gene nor a genome: {examples(dropped)}.")
+  }
+  table <- table_without(table, rows = summaries)
+  codes <- table_without(table, columns = described)$codes
+  if (length(codes) == 0L) {
+    stop_coevrs("data", "The table has no counts: its columns are {examples(header)}.", call)
+  }
+  dimnames(codes) <- list(table_column(table, id), header[-described])
+  counts <- decode_counts(codes, table$texts, fill_blanks(table, codes, blank, call), call)
+  if (by_rows) {
+    counts <- t(counts)
+  }
+  colnames(counts) <- mend_gene_names(colnames(counts))
+  structure(counts, dropped = data.frame(name = dropped, reason = rep("annotation", length(dropped))))
+}
+
+# Roary, Panaroo and OrthoFinder can write the names of the copies in place of their number.
+lists_locus_tags <- function(table) {
+  header <- plain_header(table$header)
+  last <- table$numbers[table$codes[, ncol(table$codes)]]
+  "nonuniquegenename" %in% header || (header[[1L]] == "orthogroup" && all(is.na(last)))
+}
+
+has_genes_in_rows <- function(table, tips, genes) {
+  if (genes != "auto") {
+    return(genes == "rows")
+  }
+  in_header <- sum(table$header %in% tips)
+  in_rows <- sum(table$texts %in% tips) - in_header
+  sense <- if (in_header != in_rows) in_header - in_rows else header_sense(table$header[[1L]])
+  if (sense == 0L && is.null(tips)) {
+    inform_coevrs("layout", c(
+      "Taking the rows ({examples(table_column(table, 1L), 2L)}) as genomes.",
+      i = "If they are genes, give {.arg tree} or {.code genes = \"rows\"}."
+    ))
+  }
+  sense > 0L
+}
+
+# The first column, those with a known header, and those at either end that hold no number.
+describing_columns <- function(table, tips, by_rows) {
+  header <- plain_header(table$header)
+  known <- header %in% summary_headers
+  if (by_rows) {
+    known <- known | header %in% gene_headers | header_sense(table$header) > 0L
+  }
+  known <- known & !table$header %in% tips
+  known[[1L]] <- TRUE
+  is_data <- function(j) {
+    numbers <- table$numbers[table$codes[, j]]
+    !known[[j]] && (table$header[[j]] %in% tips || !all(is.na(numbers)) || !any(is.nan(numbers)))
+  }
+  columns <- seq_along(header)
+  first <- Position(is_data, columns, nomatch = length(columns) + 1L)
+  last <- Position(is_data, columns, right = TRUE, nomatch = 0L)
+  which(known | columns < first | columns > last)
+}
+
+naming_column <- function(table, described, tips, by_rows) {
+  # A first column without a header that counts the rows is an index, as pandas and R write it.
+  is_index <- !nzchar(table$header[[1L]]) & described == 1L &
+    isTRUE(all(diff(table$numbers[table$codes[, 1L]]) == 1))
+  header <- plain_header(table$header[described])
+  merit <- if (by_rows) {
+    header_sense(header) > 0L & !header %in% c("desc", "entrez")
+  } else {
+    vapply(described, function(j) sum(table_column(table, j) %in% tips), integer(1L))
+  }
+  described[[which.max(merit - is_index / 2 - 2 * header %in% summary_headers)]]
+}
+
+fill_blanks <- function(table, codes, blank, call) {
+  numbers <- table$numbers
+  used <- tabulate(codes, length(numbers)) > 0L
+  empty <- which(used & !nzchar(table$texts) & is.na(numbers))
+  if (length(empty) > 0L && is.null(blank)) {
+    if (!0 %in% numbers[used]) {
+      stop_coevrs("data", c(
+        "The table has empty cells and no zeros; the first is at {first_cell(codes, empty)}.",
+        i = "Give {.code blank = 0} if they mean absent, or {.code blank = NA} if they mean unknown."
+      ), call)
+    }
+    inform_coevrs("blank", c(
+      "Taking empty cells as unknown; the first is at {first_cell(codes, empty)}.",
+      i = "If they mean absent, give {.code blank = 0}."
+    ))
+  }
+  replace(numbers, empty, blank %||% NA)
+}
+
+mend_gene_names <- function(names) {
+  mended <- make.unique(replace(names, !nzchar(names), "unnamed"), sep = "#")
+  changed <- mended[mended != names]
+  if (length(changed) > 0L) {
+    inform_coevrs("renamed", "Renaming {big_number(length(changed))} repeated or blank gene
+                              name{cli::qty(length(changed))}{?s}: {examples(changed, 3L)}.")
+  }
+  mended
+}

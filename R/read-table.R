@@ -1,0 +1,71 @@
+# Delimited text as people save it: any usual separator, a title above the header, empty rows.
+# Returns `header`; `codes`, a matrix of places in `texts`; and `lines`, each row's line in the file.
+read_table <- function(file, call = caller_env()) {
+  lines <- read_lines(file, "file", call)
+  # A space keeps an empty line in the count of lines.
+  lines[!nzchar(lines)] <- " "
+  cells <- rs_split_cells(lines, guess_separator(lines))
+  widths <- cells$widths
+  ends <- cumsum(as.double(widths))
+  record <- function(i) cells$texts[cells$codes[seq.int(to = ends[[i]], length.out = widths[[i]])]]
+  width <- usual_width(widths)
+  is_header <- function(i) sum(nzchar(record(i))) >= max(width / 2, min(width - 1L, 2L))
+  top <- Position(is_header, seq_len(min(length(widths), 100L)))
+  if (width < 2L || is.na(top) || top == length(widths)) {
+    stop_coevrs("file", c(
+      "{examples(file)} is not a table with a header and at least one row.",
+      i = "Columns may be separated by tabs, commas, semicolons, bars or spaces."
+    ), call)
+  }
+  body <- seq.int(top + 1L, length(widths))
+  header <- record(top)
+  # write.table() gives its row names no header.
+  if (length(header) == width - 1L) {
+    header <- c("", header)
+  }
+  ragged <- c(top, body)[c(length(header), widths[body]) != width]
+  if (length(ragged) > 0L) {
+    stop_coevrs("file", c(
+      "Line {cells$lines[[ragged[[1L]]]]} of {examples(file)} has {widths[[ragged[[1L]]]]} cell{?s},
+       but most lines have {width}.",
+      i = "It begins {examples(record(ragged[[1L]]), 3L)}."
+    ), call)
+  }
+  codes <- matrix(cells$codes[-seq_len(ends[[top]])], ncol = width, byrow = TRUE)
+  table <- list(header = header, codes = codes, texts = cells$texts, lines = cells$lines[body])
+  is_unused <- function(j) !any(nzchar(table_column(table, j)))
+  table_without(table, columns = Filter(is_unused, which(!nzchar(header))))
+}
+
+table_column <- function(table, j) {
+  table$texts[table$codes[, j]]
+}
+
+table_without <- function(table, rows = NULL, columns = NULL) {
+  if (length(rows) > 0L) {
+    table$codes <- table$codes[-rows, , drop = FALSE]
+    table$lines <- table$lines[-rows]
+  }
+  if (length(columns) > 0L) {
+    table$codes <- table$codes[, -columns, drop = FALSE]
+    table$header <- table$header[-columns]
+  }
+  table
+}
+
+# The most common width; of equals, the widest.
+usual_width <- function(widths) {
+  counts <- tabulate(widths)
+  max(which(counts == max(counts)))
+}
+
+# The first separator that cuts most lines into equally many cells. Names and decimals may hold the
+# later ones, so the order matters more than the number of cells.
+guess_separator <- function(lines) {
+  separators <- c("\t", ";", ",", "|", " ")
+  agreement <- vapply(separators, function(separator) {
+    widths <- rs_split_cells(utils::head(lines, 50L), separator)$widths
+    if (usual_width(widths) > 1L) mean(widths >= usual_width(widths) - 1L & widths > 1L) else 0
+  }, double(1L))
+  separators[[which.max(agreement > 0.9 * max(agreement))]]
+}

@@ -1,0 +1,17 @@
+# A file with these lines, which lasts as long as the test.
+text_file <- function(..., sep = "\n", env = parent.frame()) {
+  file <- withr::local_tempfile(.local_envir = env)
+  writeBin(charToRaw(enc2utf8(paste0(c(...), sep, collapse = ""))), file)
+  file
+}
+
+# The table that most tests of the readers spell in their own way.
+small_table <- matrix(
+  c(1L, 0L, 2L, 0L, 1L, 1L), 3L,
+  dimnames = list(c("a", "b", "c"), c("x", "y"))
+)
+small_tree <- ape::read.tree(text = "((a:1,b:1):1,c:1);")
+
+read_counts <- function(...) {
+  structure(suppressMessages(read_profiles(...)), dropped = NULL)
+}

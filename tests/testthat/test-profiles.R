@@ -1,0 +1,20 @@
+test_that("every usual kind of table gives the same counts", {
+  frame <- as.data.frame(small_table)
+  tables <- list(
+    frame, small_table + 0, Matrix::Matrix(small_table, sparse = TRUE),
+    tibble::tibble(genome = rownames(frame), x = frame$x, y = factor(frame$y))
+  )
+  for (table in tables) {
+    expect_identical(check_profiles(table), small_table)
+  }
+  expect_identical(check_profiles(small_table > 0L), pmin(small_table, 1L))
+})
+
+test_that("faulty tables are refused, naming the offenders", {
+  expect_error(check_profiles(small_table - 1L), "negative.*\"-1\"", class = "coevrs_error_data")
+  expect_error(check_profiles(replace(small_table, 5L, "x")), "\"b\"", class = "coevrs_error_data")
+  expect_error(check_profiles(replace(small_table, 1L, Inf)), "large", class = "coevrs_error_data")
+  expect_error(check_profiles(unname(small_table)), "row names", class = "coevrs_error_names")
+  expect_error(check_profiles(small_table[, c(1L, 1L)]), "\"x\"", class = "coevrs_error_names")
+  expect_error(check_profiles(list(1)), class = "coevrs_error_argument")
+})

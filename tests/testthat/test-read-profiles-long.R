@@ -1,0 +1,12 @@
+test_that("long lists give the table, with or without a header or counts", {
+  rows <- c("x,a", "y,b", "x,c", "x,c", "y,c")
+  expect_identical(read_profiles(text_file("gene,genome", rows)), small_table)
+  expect_identical(read_profiles(text_file(rows), small_tree), small_table)
+  counted <- text_file("strain,ko,n", "a,x,1", "b,y,1", "c,x,2", "c,y,1")
+  expect_identical(read_profiles(counted), small_table)
+})
+
+test_that("a list whose columns could be either way round is refused", {
+  file <- text_file("x,a", "y,b", "x,c", "y,c")
+  expect_error(read_profiles(file), "which column", class = "coevrs_error_file")
+})

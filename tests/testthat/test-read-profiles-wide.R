@@ -1,0 +1,44 @@
+test_that("each tool's table is read without its annotation", {
+  files <- list(
+    orthofinder = c("Orthogroup\ta\tb\tc\tTotal", "x\t1\t0\t2\t3", "y\t0\t1\t1\t2"),
+    orthogroups = c("Orthogroup\ta\tb\tc", "x\ta1\t\tc1, c2", "y\t\tb1\tc3"),
+    cafe = c("Desc\tFamily ID\ta\tb\tc", "7\tx\t1\t0\t2", "8\ty\t0\t1\t1"),
+    clime = c("Entrez\tSymbol\ta\tb\tc", "55016\tx\t1\t0\t2", "51257\ty\t0\t1\t1"),
+    rtab = c("Gene\ta\tb\tc", "x\t1\t0\t2", "y\t0\t1\t1"),
+    roary = c(
+      "\"Gene\",\"Non-unique Gene name\",\"Annotation\",\"No. isolates\",\"QC\",\"a\",\"b\",\"c\"",
+      "\"x\",\"\",\"a, b\",\"2\",\"\",\"a_1\",\"\",\"c_1\tc_2\"",
+      "\"y\",\"\",\"c\",\"2\",\"\",\"\",\"b_1\",\"c_3\""
+    ),
+    panaroo = c("Gene,Non-unique Gene name,Annotation,a,b,c", "x,,p,a1,,c1;c2", "y,,q,,b1,c3"),
+    picrust = c("sequence\tx\ty\tmetadata_NSTI", "a\t1\t0\t0.1", "b\t0\t1\t0.2", "c\t2\t1\t0"),
+    described = c("function,description,a,b,c", "x,kinase,1.0,0,1.6", "y,other,0.0,1,1"),
+    total_row = c("genome,x,y", "a,1,0", "b,0,1", "c,2,1", "Total,3,2")
+  )
+  for (name in names(files)) {
+    file <- text_file(files[[name]])
+    expect_identical(read_counts(file), small_table, label = name)
+    expect_identical(read_counts(file, small_tree), small_table, label = name)
+  }
+})
+
+test_that("repeated and blank gene names are made unique, visibly", {
+  file <- text_file("Gene,a,b", "x,1,0", "x,0,1", ",1,1")
+  expect_message(counts <- read_profiles(file), "2 repeated", class = "coevrs_message_renamed")
+  expect_identical(colnames(counts), c("x", "x#1", "unnamed"))
+})
+
+test_that("empty cells are unknown beside zeros, and ambiguous without them", {
+  with_zeros <- text_file("genome,x,y", "a,1,", "b,0,1")
+  expect_message(counts <- read_profiles(with_zeros), "unknown", class = "coevrs_message_blank")
+  expect_identical(counts[["a", "y"]], NA_integer_)
+  pivot <- text_file("genome,x,y", "a,1,", "b,,1", "c,2,1")
+  expect_error(read_profiles(pivot), "blank = 0", class = "coevrs_error_data")
+  expect_identical(read_profiles(pivot, blank = 0), small_table)
+})
+
+test_that("text among the counts, and a missing header, are errors", {
+  file <- text_file("genome,x,y", "a,1,0", "b,0,maybe")
+  expect_error(read_profiles(file), "\"maybe\".*row \"b\", column \"y\"", class = "coevrs_error_data")
+  expect_error(read_profiles(text_file("a,1,1", "b,0,1")), "no header", class = "coevrs_error_file")
+})
