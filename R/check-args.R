@@ -73,3 +73,10 @@ describe_value <- function(x) {
     paste0("of class <", class(x)[[1L]], "> and length ", length(x))
   }
 }
+
+check_no_dots <- function(..., call = caller_env()) {
+  if (...length() > 0L) {
+    given <- ...names() %||% rep("", ...length())
+    stop_coevrs("argument", "Unknown or unnamed arguments: {examples(given)}.", call)
+  }
+}

@@ -2,11 +2,13 @@
 #' * `coevrs.threads`: the default number of threads (2).
 #' * `coevrs.simd`: the vector instructions to use: `"avx512"`, `"avx2"`, `"neon"` or `"scalar"`.
 #'   The default is the widest that the processor has.
+#' * `coevrs.memory`: the bytes that one call may use. The default is the machine's memory; set it
+#'   where a scheduler grants less.
 #'
 #' @section Conditions:
 #' Every error has the class `coevrs_error`, and a subclass that says what was wrong:
-#' `coevrs_error_argument`, `_file`, `_data`, `_tree`, `_names` or `_limit`. Warnings have the class
-#' `coevrs_warning`, and messages `coevrs_message`.
+#' `coevrs_error_argument`, `_file`, `_data`, `_tree`, `_names`, `_limit`, `_folder` or `_workers`.
+#' Warnings have the class `coevrs_warning`, and messages `coevrs_message`.
 #'
 #' @keywords internal
 #' @useDynLib coevrs, .registration = TRUE

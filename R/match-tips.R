@@ -20,7 +20,7 @@ match_tips <- function(names, tree, unit = "genome", source = "table", call = ca
   }
   list(
     tree = if (length(only_tree) > 0L) ape::drop.tip(tree, only_tree) else tree,
-    dropped = data.frame(
+    dropped = new_frame(
       name = c(only_data, only_tree),
       reason = rep(
         c("not in the tree", paste("not in the", source)), c(length(only_data), length(only_tree))

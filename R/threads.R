@@ -5,29 +5,28 @@ with_run <- function(compute, threads, label, call = caller_env()) {
   threads <- check_count(threads, max = max_threads, call = call)
   frame <- environment()
   bar <- NULL
+  mention_at <- proc.time()[["elapsed"]] + 10
   # Rust first calls this after 50 ms, so a quick call never pays for a bar.
   progress <- function(done, total) {
     if (is.null(bar)) {
       bar <<- cli::cli_progress_bar(label, total = NA, .envir = frame, auto_terminate = FALSE)
     }
+    if (proc.time()[["elapsed"]] > mention_at) {
+      mention_at <<- Inf
+      mention_idle_cores(threads)
+    }
     cli::cli_progress_update(
       set = done, total = if (total > 0) total else NA, id = bar, .envir = frame
     )
   }
-  started <- proc.time()[["elapsed"]]
-  value <- compute(list(threads = threads, simd = simd_width(call), progress = progress))
-  value <- rust_value(value, call)
-  if (proc.time()[["elapsed"]] - started > 10) {
-    mention_idle_cores(threads)
-  }
-  value
+  rust_value(compute(list(threads = threads, simd = simd_width(call), progress = progress)), call)
 }
 
 mention_idle_cores <- function(threads, cores = rs_cores()) {
-  if (cores > threads) {
+  if (cores > threads && !has_workers()) {
     inform_coevrs(
       "threads",
-      c(i = "This ran on {threads} of {cores} cores. To use all of them, set
+      c(i = "This runs on {threads} of {cores} cores. To use all of them, set
              {.code options(coevrs.threads = {cores})}."),
       .frequency = "once", .frequency_id = "coevrs_idle_cores"
     )

@@ -14,14 +14,16 @@ Finds genes that are gained and lost together on a phylogeny with the Community 
 \item \code{coevrs.threads}: the default number of threads (2).
 \item \code{coevrs.simd}: the vector instructions to use: \code{"avx512"}, \code{"avx2"}, \code{"neon"} or \code{"scalar"}.
 The default is the widest that the processor has.
+\item \code{coevrs.memory}: the bytes that one call may use. The default is the machine's memory; set it
+where a scheduler grants less.
 }
 }
 
 \section{Conditions}{
 
 Every error has the class \code{coevrs_error}, and a subclass that says what was wrong:
-\code{coevrs_error_argument}, \verb{_file}, \verb{_data}, \verb{_tree}, \verb{_names} or \verb{_limit}. Warnings have the class
-\code{coevrs_warning}, and messages \code{coevrs_message}.
+\code{coevrs_error_argument}, \verb{_file}, \verb{_data}, \verb{_tree}, \verb{_names}, \verb{_limit}, \verb{_folder} or \verb{_workers}.
+Warnings have the class \code{coevrs_warning}, and messages \code{coevrs_message}.
 }
 
 \author{

@@ -1,5 +1,7 @@
 //! The machine and the R session: threads, vector widths, progress and interrupts.
 
+use std::io::Write;
+
 use coevrs_core::error::Result;
 use coevrs_core::run::Run;
 use coevrs_core::simd::Width;
@@ -45,9 +47,23 @@ fn rs_is_tree(tree: List) -> Robj {
     answer(|| Ok(convert::tree(&tree).is_ok()))
 }
 
+/// Puts `bytes` at `path` by way of `partial`, whole or not at all, even if the power fails.
+/// Returns the system's reason for a failure.
+#[extendr]
+fn rs_write_whole(bytes: &[u8], partial: &str, path: &str) -> Nullable<String> {
+    let write = || {
+        let mut file = std::fs::File::create(partial)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        std::fs::rename(partial, path)
+    };
+    write().err().map(|error| error.to_string()).into()
+}
+
 extendr_module! {
     mod host;
     fn rs_widths;
     fn rs_cores;
     fn rs_is_tree;
+    fn rs_write_whole;
 }

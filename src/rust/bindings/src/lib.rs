@@ -5,12 +5,14 @@
 
 use extendr_api::prelude::*;
 
+mod ccm;
 mod convert;
 mod host;
 mod table;
 
 extendr_module! {
     mod coevrs;
+    use ccm;
     use host;
     use table;
 }

@@ -6,6 +6,7 @@ pub mod ccm;
 pub mod ctmc;
 pub mod data;
 pub mod error;
+pub mod graph;
 pub mod optim;
 pub mod rng;
 pub mod run;

@@ -1,6 +1,13 @@
 //! What happened on each branch, given the data.
 
-use ndarray::Array2;
+use ndarray::{Array2, ShapeBuilder};
+use rayon::prelude::*;
+
+use super::model::Root;
+use super::study::{Gene, Study};
+use crate::ctmc::{Bridge, TwoState};
+use crate::error::Result;
+use crate::run::Run;
 
 /// The matrices have a row for each edge of the tree, and a column for each gene.
 #[derive(Debug, Clone)]
@@ -11,4 +18,51 @@ pub struct History {
     pub present: Array2<f64>,
     /// The expected number of gains plus losses.
     pub flips: Array2<f64>,
+}
+
+impl Study {
+    /// Shows `visit` the bridge of each of the tree's edges under the gene's own fit. Returns the
+    /// probability that the gene was present at the root.
+    pub(super) fn bridges(&self, gene: &Gene, mut visit: impl FnMut(usize, Bridge)) -> f64 {
+        let [rate, bias] = gene.alone;
+        let chain = TwoState {
+            gain: (rate + bias).exp(),
+            loss: (rate - bias).exp(),
+        };
+        let prior = match self.setting.root {
+            Root::Flat => [0.5; 2],
+            Root::Stationary => chain.stationary(),
+        };
+        chain.bridges(
+            &self.setting.tree,
+            &gene.profile,
+            prior,
+            |branch, bridge| {
+                if let Some(edge) = branch.edge {
+                    visit(edge, bridge);
+                }
+            },
+        )
+    }
+
+    /// The history of each of the caller's columns, taken alone.
+    pub fn separate_histories(&self, run: &Run) -> Result<History> {
+        let shape = (self.setting.tree.n_edges, self.gene_of_column.len()).f();
+        let (mut present, mut flips) = (Array2::zeros(shape), Array2::zeros(shape));
+        let columns = present.columns_mut().into_iter().zip(flips.columns_mut());
+        let root = (columns.zip(&self.gene_of_column).collect::<Vec<_>>())
+            .into_par_iter()
+            .map(|((mut present, mut flips), &gene)| {
+                run.check()?;
+                Ok(self.bridges(&self.genes[gene], |edge, bridge| {
+                    (present[edge], flips[edge]) = (bridge.present_below(), bridge.flips());
+                }))
+            })
+            .collect::<Result<_>>()?;
+        Ok(History {
+            root,
+            present,
+            flips,
+        })
+    }
 }

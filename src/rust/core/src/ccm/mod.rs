@@ -5,11 +5,12 @@
 //! π(s) ∝ exp(Σ β_ii s_i + Σ_{i<h} β_ih s_i s_h).
 
 pub mod community;
-mod drive;
 pub mod fit;
 pub mod history;
 pub mod lanes;
 pub mod likelihood;
 pub mod model;
-mod starts;
+pub mod scan;
+pub mod sets;
+pub mod simulate;
 pub mod study;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::fit::{fit, Effort};
+use super::fit::{fit, Effort, Problem};
 use super::lanes;
 use super::likelihood::Setting;
 use crate::data::Profile;
@@ -79,13 +79,10 @@ pub struct Study {
 
 impl Study {
     pub fn new(setting: Setting, penalty: Penalty, columns: &[Profile], run: &Run) -> Result<Self> {
-        let mut distinct: Vec<&Profile> = columns.iter().collect();
-        distinct.sort_unstable();
-        distinct.dedup();
-        let place = |column| distinct.partition_point(|&profile| profile < column);
+        let (distinct, gene_of_column) = Profile::distinct(columns);
         let genes = distinct.par_iter().with_min_len(16);
         let mut study = Self {
-            gene_of_column: columns.iter().map(place).collect(),
+            gene_of_column,
             genes: genes.map(|&p| Gene::new(&setting, p.clone())).collect(),
             log_unit: setting.tree.unit.ln(),
             setting,
@@ -98,7 +95,7 @@ impl Study {
     /// Fits each gene alone, from where it stands.
     pub(super) fn fit_alone(&mut self, effort: Effort, run: &Run) -> Result<()> {
         let singles: Vec<usize> = (0..self.genes.len()).collect();
-        let fits = fit(self, singles.chunks(1), &[], effort, run)?;
+        let fits = fit(self, singles.chunks(1).map(Problem::free), effort, run)?;
         for (gene, fit) in self.genes.iter_mut().zip(fits) {
             if fit.converged {
                 gene.alone = [fit.theta[0], fit.theta[1]];

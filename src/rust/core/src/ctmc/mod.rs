@@ -2,6 +2,8 @@
 
 mod poisson;
 mod traversal;
+mod two_state;
 
 pub use poisson::poisson_weights;
 pub use traversal::{Below, Branch, Traversal};
+pub use two_state::{Bridge, TwoState};

@@ -22,6 +22,16 @@ impl Profile {
         Self { allows, n_tips }
     }
 
+    /// The distinct profiles in order, and the place of each of `profiles` among them.
+    pub fn distinct(profiles: &[Profile]) -> (Vec<&Profile>, Vec<usize>) {
+        let mut distinct: Vec<&Profile> = profiles.iter().collect();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let place = |profile| distinct.partition_point(|&other| other < profile);
+        let places = profiles.iter().map(place).collect();
+        (distinct, places)
+    }
+
     /// How many words hold the slots of `n_tips` tips.
     pub fn words(n_tips: usize) -> usize {
         (n_tips + 2).div_ceil(64)

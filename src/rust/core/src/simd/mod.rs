@@ -13,3 +13,11 @@ pub use bits::Bits;
 pub use pulp::{Simd, WithSimd};
 pub use vector::{Mask, V};
 pub use width::Width;
+
+/// Runs `kernel`, an `#[inline(always)]` closure, compiled for the instruction set of `simd`.
+///
+/// Given straight to [`Simd::vectorize`], a closure is called through a shim that is not inlined.
+#[inline(always)]
+pub fn vectorize<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
+    simd.vectorize(kernel)
+}

@@ -31,9 +31,8 @@ pub fn random_case(n_genes: usize, n_tips: usize, rng: &mut Stream) -> Case {
 fn assert_matches_oracle(case: &Case, theta: &[f64], rng: &mut Stream) {
     let directions = [(); 2].map(|()| uniform(theta.len(), 1.0, rng));
     let expected = directions.each_ref().map(|d| case.evaluate(theta, d));
-    let profiles = case.profiles();
-    let profiles: Vec<&Profile> = profiles.iter().collect();
-    let (theta, run) = (&case.in_units(theta), &Run::default());
+    let (owned, run) = (case.profiles(), &Run::default());
+    let profiles: Vec<&Profile> = owned.iter().collect();
     for width in Width::available() {
         let close = |got: f64, want: f64, what: &str| {
             let (n, name) = (profiles.len(), width.name());
@@ -46,7 +45,7 @@ fn assert_matches_oracle(case: &Case, theta: &[f64], rng: &mut Stream) {
         let mut kernel = setting.kernel(profiles.len());
         let lane = kernel.lanes() - 1;
         kernel.set_genes(lane, &profiles);
-        kernel.set_parameters(lane, theta);
+        kernel.set_parameters(lane, &case.in_units(theta));
         kernel.evaluate(run).unwrap();
         let mut gradient = vec![0.0; theta.len()];
         close(kernel.result(lane, &mut gradient), expected[0].0, "value");
@@ -54,12 +53,7 @@ fn assert_matches_oracle(case: &Case, theta: &[f64], rng: &mut Stream) {
             let found = gradient.iter().zip(direction).map(|(g, d)| g * d).sum();
             close(found, slope, "slope");
         }
-        let query = Query {
-            setting,
-            profiles: &profiles,
-            theta,
-            run,
-        };
+        let query = Query::new(setting, &owned, theta, run);
         close(
             query.log_likelihood().unwrap(),
             expected[0].0,

@@ -9,7 +9,7 @@ use super::series::{Series, Slopes};
 use super::states::States;
 use crate::error::Result;
 use crate::run::Run;
-use crate::simd::Simd;
+use crate::simd::{vectorize, Simd};
 
 /// A symmetric matrix, column by column.
 type Columns<S> = Vec<States<S>>;
@@ -68,7 +68,8 @@ impl<S: Simd> Ladder<S> {
 
     /// Multiplies `v` by a rung.
     pub fn advance(&mut self, rung: usize, v: &mut States<S>) {
-        self.simd.vectorize(
+        vectorize(
+            self.simd,
             #[inline(always)]
             || {
                 self.spare.clear();
@@ -82,7 +83,8 @@ impl<S: Simd> Ladder<S> {
 
     /// Multiplies `u` by a rung, and notes the derivative of uᵀ · rung · v.
     pub fn reverse(&mut self, rung: usize, u: &mut States<S>, v: &States<S>) {
-        self.simd.vectorize(
+        vectorize(
+            self.simd,
             #[inline(always)]
             || {
                 for (column, weight) in self.slopes[rung].iter_mut().zip(v.values()) {

@@ -3,22 +3,21 @@
 
 mod chain;
 mod ladder;
+mod query;
 mod series;
 mod states;
 
 use std::f64::consts::LN_2;
 
-use ndarray::Array2;
-
-use super::history::History;
 use super::likelihood::{Likelihood, Setting};
 use super::model::Root;
 use crate::ctmc::{Below, Branch};
 use crate::data::Profile;
 use crate::error::{Error, Result};
 use crate::run::Run;
-use crate::simd::{Simd, WithSimd, V};
+use crate::simd::{vectorize, Simd, V};
 use chain::Chain;
+pub use query::Query;
 use states::States;
 
 pub const MAX_GENES: usize = 16;
@@ -199,7 +198,8 @@ impl<'a, S: Simd> Community<'a, S> {
 
     fn differentiate(&mut self, run: &Run) -> Result<()> {
         self.prepare(true, run)?;
-        let by_log_pi = self.simd.vectorize(
+        let by_log_pi = vectorize(
+            self.simd,
             #[inline(always)]
             || self.walk(run, |_, _, _| ()),
         )?;
@@ -243,82 +243,5 @@ impl<S: Simd> Likelihood for Community<'_, S> {
             .zip(&self.gradient)
             .for_each(|(to, from)| *to = *from);
         self.log_likelihood
-    }
-}
-
-/// One community at given parameters.
-#[derive(Clone, Copy)]
-pub struct Query<'a> {
-    pub setting: &'a Setting,
-    pub profiles: &'a [&'a Profile],
-    /// With rates per unit of the traversal.
-    pub theta: &'a [f64],
-    pub run: &'a Run,
-}
-
-impl<'a> Query<'a> {
-    fn community<S: Simd>(&self, simd: S, may_climb: bool) -> Result<Community<'a, S>> {
-        let mut community = Community::new(simd, self.setting, self.profiles.len());
-        community.set_genes(0, self.profiles);
-        community.set_parameters(0, self.theta);
-        community.prepare(may_climb, self.run)?;
-        Ok(community)
-    }
-
-    /// The log-likelihood alone, which needs little memory.
-    pub fn log_likelihood(self) -> Result<f64> {
-        struct Up<'a>(Query<'a>);
-
-        impl WithSimd for Up<'_> {
-            type Output = Result<f64>;
-
-            #[inline(always)]
-            fn with_simd<S: Simd>(self, simd: S) -> Result<f64> {
-                let mut community = self.0.community(simd, true)?;
-                community.walk_up(false, self.0.run)?;
-                Ok(community.log_likelihood)
-            }
-        }
-
-        self.setting.width.dispatch(Up(self))
-    }
-
-    /// Each gene's history, given all the genes.
-    pub fn history(self) -> Result<History> {
-        struct Down<'a>(Query<'a>);
-
-        impl WithSimd for Down<'_> {
-            type Output = Result<History>;
-
-            #[inline(always)]
-            fn with_simd<S: Simd>(self, simd: S) -> Result<History> {
-                let n_genes = self.0.profiles.len();
-                let shape = (self.0.setting.tree.n_edges, n_genes);
-                let mut history = History {
-                    root: Vec::new(),
-                    present: Array2::zeros(shape),
-                    flips: Array2::zeros(shape),
-                };
-                let mut community = self.0.community(simd, false)?;
-                community.walk(self.0.run, |branch, posterior, chain| {
-                    let present = (0..n_genes).map(|i| {
-                        let states = posterior.values().enumerate();
-                        states.map(|(s, p)| p * (s >> i & 1) as f64).sum::<f64>()
-                    });
-                    match branch.map(|branch| branch.edge) {
-                        None => history.root = present.collect(),
-                        Some(Some(edge)) => {
-                            for (i, found) in present.zip(chain.take_flips()).enumerate() {
-                                (history.present[[edge, i]], history.flips[[edge, i]]) = found;
-                            }
-                        }
-                        Some(None) => (),
-                    }
-                })?;
-                Ok(history)
-            }
-        }
-
-        self.setting.width.dispatch(Down(self))
     }
 }

@@ -6,7 +6,7 @@
 use super::states::States;
 use super::MAX_GENES;
 use crate::ctmc::poisson_weights;
-use crate::simd::{Simd, V};
+use crate::simd::{vectorize, Simd, V};
 
 /// Derivatives of the log-likelihood by the entries of S.
 pub struct Slopes<S: Simd> {
@@ -45,7 +45,8 @@ impl<S: Simd> Series<S> {
     /// Replaces `v` by exp(St) v, where `jumps` is μt.
     pub fn advance(&mut self, jumps: f64, v: &mut States<S>) {
         poisson_weights(jumps, self.n_genes, &mut self.weights);
-        self.simd.vectorize(
+        vectorize(
+            self.simd,
             #[inline(always)]
             || {
                 let [mut power, mut next] = self.spare.each_mut();
@@ -73,7 +74,8 @@ impl<S: Simd> Series<S> {
         if self.powers.len() < last {
             self.powers.resize(last, v.clone());
         }
-        self.simd.vectorize(
+        vectorize(
+            self.simd,
             #[inline(always)]
             || {
                 self.powers[0].copy(v);

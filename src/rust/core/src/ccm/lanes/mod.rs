@@ -13,7 +13,7 @@ use crate::ctmc::{Below, Branch};
 use crate::data::Profile;
 use crate::error::Result;
 use crate::run::Run;
-use crate::simd::{Bits, Simd, V};
+use crate::simd::{vectorize, Bits, Simd, V};
 use generator::Generator;
 use spectrum::Spectrum;
 
@@ -249,7 +249,8 @@ impl<S: Simd, const K: usize> Likelihood for LaneKernel<'_, S, K> {
     }
 
     fn evaluate(&mut self, run: &Run) -> Result<()> {
-        self.simd.vectorize(
+        vectorize(
+            self.simd,
             #[inline(always)]
             || self.walk(),
         );

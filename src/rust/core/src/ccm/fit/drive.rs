@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::model::n_parameters;
-use super::study::Study;
+use crate::ccm::model::n_parameters;
+use crate::ccm::study::Study;
 use crate::error::Result;
 use crate::run::Run;
 

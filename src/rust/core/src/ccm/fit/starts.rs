@@ -2,8 +2,9 @@
 
 use nalgebra::DMatrix;
 
-use super::model::{beta, n_parameters, pairs};
-use super::study::Study;
+use super::{invert, Fit, Problem};
+use crate::ccm::model::{beta, n_parameters, pairs};
+use crate::ccm::study::Study;
 
 /// Each gene as it is alone, with no interaction.
 pub fn independent(study: &Study, genes: &[usize]) -> Vec<f64> {
@@ -15,7 +16,7 @@ pub fn independent(study: &Study, genes: &[usize]) -> Vec<f64> {
     theta
 }
 
-pub fn others(study: &Study, genes: &[usize], _first: &[f64]) -> Vec<Vec<f64>> {
+pub fn others(study: &Study, genes: &[usize], _first: &Fit) -> Vec<Vec<f64>> {
     let n = genes.len();
     let base = independent(study, genes);
     if n == 1 {
@@ -26,10 +27,14 @@ pub fn others(study: &Study, genes: &[usize], _first: &[f64]) -> Vec<Vec<f64>> {
     vec![]
 }
 
-/// An estimate of the Hessian from the genes' own: to gene i, an interaction with gene h is a change
+pub fn could_matter(_study: &Study, _genes: &[usize], fit: &Fit) -> bool {
+    fit.z(4).abs() > 3.0
+}
+
+/// An estimate of the inverse Hessian from the genes' own: to gene i, an interaction with gene h is a change
 /// of its bias by ±β_ih, whose sign follows h's state.
-pub fn hessian(study: &Study, genes: &[usize]) -> DMatrix<f64> {
-    let n = genes.len();
+pub fn inverse_hessian(study: &Study, problem: Problem) -> DMatrix<f64> {
+    let (genes, n) = (problem.genes, problem.genes.len());
     let mut hessian = DMatrix::zeros(n_parameters(n), n_parameters(n));
     for (i, &gene) in genes.iter().enumerate() {
         let [[by_rate, mixed], [_, by_bias]] = study.genes[gene].curvature;
@@ -50,5 +55,6 @@ pub fn hessian(study: &Study, genes: &[usize]) -> DMatrix<f64> {
             }
         }
     }
-    hessian
+    problem.isolate_fixed(&mut hessian);
+    invert(hessian).unwrap_or_else(|| DMatrix::identity(n_parameters(n), n_parameters(n)))
 }

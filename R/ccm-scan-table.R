@@ -1,0 +1,48 @@
+# The most that a row of a scan takes while its table is being built.
+bytes_per_row <- 170
+
+check_scan_memory <- function(rows, dir, call = caller_env()) {
+  remedy <- "Keep only the stronger pairs, with {.arg max_p} (such as {.code max_p = 1e-6})."
+  if (!is.null(dir)) {
+    remedy <- paste(remedy, "{.fn ccm_read_scan} reads a part of a scan that is in {.arg dir}.")
+  }
+  bytes <- if (rows > .Machine$integer.max) Inf else rows * bytes_per_row
+  check_memory(bytes, "A table of {big_number(round(rows))} pairs", remedy, call)
+}
+
+# Gathers blocks through `add(block)`, until `finish()` returns the scan.
+new_scan_table <- function(plan, max_p, query = NULL, dir = NULL, call = caller_env()) {
+  pointer <- rs_table_new(plan, max_p, plan$profile[plan$genes %in% query])
+  add <- function(block) {
+    check_scan_memory(rs_table_add(pointer, block), dir, call)
+  }
+  finish <- function(adjust, dropped, run) {
+    found <- rust_value(rs_table_finish(pointer, adjust, run), call)
+    scan <- scan_frame(found, plan)
+    if (!is.null(query)) {
+      scan <- scan[scan$gene1 %in% query | scan$gene2 %in% query, ]
+      row.names(scan) <- NULL
+    }
+    info <- c(
+      list(version = scan_format, genes = plan$genes, n_genomes = plan$data$tree$n_tips),
+      list(max_p = max_p, adjust = adjust), plan$data[c("penalty", "centre", "root")],
+      found[c("tested", "failed", "screened_out", "median_p")]
+    )
+    structure(scan, class = c("ccm_scan", "data.frame"), info = info, dropped = dropped)
+  }
+  list(add = add, finish = finish)
+}
+
+scan_frame <- function(found, plan) {
+  numbers <- found$numbers
+  events <- pmin(plan$changes[found$gene1], plan$changes[found$gene2])
+  status <- rep("ok", length(events))
+  status[events == 1L] <- "single_origin"
+  status[is.na(numbers$se)] <- "not_converged"
+  new_frame(
+    gene1 = plan$genes[found$gene1], gene2 = plan$genes[found$gene2],
+    interaction = numbers$interaction, se = numbers$se, z = numbers$interaction / numbers$se,
+    p = numbers$p, q = numbers$q, score = numbers$score, events = events, status = status,
+    rate1 = numbers$rate1, rate2 = numbers$rate2, bias1 = numbers$bias1, bias2 = numbers$bias2
+  )
+}

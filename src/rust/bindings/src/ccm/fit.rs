@@ -1,0 +1,86 @@
+//! Likelihoods and fits of sets of genes.
+
+use coevrs_core::ccm::community::Query;
+use coevrs_core::ccm::sets::{descend, estimate, Estimate, Set};
+use coevrs_core::data::Profile;
+use extendr_api::prelude::*;
+
+use super::input::Input;
+use crate::convert::{answer, from_indices};
+use crate::host::watch;
+
+/// Each column's distinct profile and parsimony changes, and the tips that lack it and have it.
+fn describe(input: &Input) -> List {
+    let each = |count: &dyn Fn(&Profile) -> usize| -> Vec<i32> {
+        input
+            .columns
+            .iter()
+            .map(|column| count(column) as i32)
+            .collect()
+    };
+    let (_, places) = Profile::distinct(&input.columns);
+    list!(
+        profile = places
+            .iter()
+            .map(|&place| place as i32 + 1)
+            .collect::<Vec<_>>(),
+        changes = each(&|column| input.setting.tree.parsimony(column)),
+        absent = each(&|column| column.counts()[0]),
+        present = each(&|column| column.counts()[1])
+    )
+}
+
+#[extendr]
+fn rs_ccm_describe(data: List, run: List) -> Robj {
+    answer(|| Ok(describe(&Input::new(&data, &run)?)))
+}
+
+#[extendr]
+fn rs_ccm_loglik(data: List, theta: &[f64], run: List) -> Robj {
+    answer(|| {
+        let input = Input::new(&data, &run)?;
+        watch(&run, |run| {
+            Query::new(&input.setting, &input.columns, theta, run).log_likelihood()
+        })
+    })
+}
+
+/// Fits each column of `sets`: from every start, or from its column of `starts` alone.
+#[extendr]
+fn rs_ccm_fit(data: List, sets: RMatrix<i32>, fixed: &[i32], starts: &[f64], run: List) -> Robj {
+    answer(|| {
+        let input = Input::new(&data, &run)?;
+        let sets: Vec<Vec<usize>> = sets.data().chunks(sets.nrows()).map(from_indices).collect();
+        let genes = describe(&input);
+        let fits = watch(&run, |run| {
+            let study = input.study(run)?;
+            let sets: Vec<Set> = sets.iter().map(|set| Set::new(&study, set)).collect();
+            match starts {
+                [] => estimate(&study, &sets, &from_indices(fixed), run),
+                _ => descend(&study, &sets, starts, run),
+            }
+        })?;
+        let joined = |part: fn(&Estimate) -> &[f64]| -> Vec<f64> {
+            fits.iter().flat_map(part).copied().collect()
+        };
+        Ok(list!(
+            estimate = joined(|fit| &fit.theta),
+            se = joined(|fit| &fit.standard_errors),
+            hessian = joined(|fit| fit.hessian.as_slice()),
+            objective = fits.iter().map(|fit| fit.objective).collect::<Vec<_>>(),
+            log_lik = fits
+                .iter()
+                .map(|fit| fit.log_likelihood)
+                .collect::<Vec<_>>(),
+            converged = fits.iter().map(|fit| fit.converged).collect::<Vec<_>>(),
+            genes = genes
+        ))
+    })
+}
+
+extendr_module! {
+    mod fit;
+    fn rs_ccm_describe;
+    fn rs_ccm_loglik;
+    fn rs_ccm_fit;
+}

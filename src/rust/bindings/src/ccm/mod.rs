@@ -1,0 +1,17 @@
+//! The Community Coevolution Model.
+
+use extendr_api::prelude::*;
+
+mod fit;
+mod history;
+mod input;
+mod scan;
+mod simulate;
+
+extendr_module! {
+    mod ccm;
+    use fit;
+    use history;
+    use scan;
+    use simulate;
+}

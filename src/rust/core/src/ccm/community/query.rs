@@ -1,0 +1,99 @@
+//! One community at given parameters: its likelihood, and its history.
+
+use ndarray::{Array2, ShapeBuilder};
+
+use super::Community;
+use crate::ccm::history::History;
+use crate::ccm::likelihood::{Likelihood, Setting};
+use crate::data::Profile;
+use crate::error::Result;
+use crate::run::Run;
+use crate::simd::{Simd, WithSimd};
+
+pub struct Query<'a> {
+    setting: &'a Setting,
+    profiles: Vec<&'a Profile>,
+    theta: Vec<f64>,
+    run: &'a Run,
+}
+
+impl<'a> Query<'a> {
+    /// The rates in `theta` are per unit of the user's branch lengths.
+    pub fn new(setting: &'a Setting, profiles: &'a [Profile], theta: &[f64], run: &'a Run) -> Self {
+        let mut theta = theta.to_vec();
+        for rate in &mut theta[..profiles.len()] {
+            *rate += setting.tree.unit.ln();
+        }
+        Self {
+            setting,
+            profiles: profiles.iter().collect(),
+            theta,
+            run,
+        }
+    }
+
+    fn community<S: Simd>(&self, simd: S, may_climb: bool) -> Result<Community<'a, S>> {
+        let mut community = Community::new(simd, self.setting, self.profiles.len());
+        community.set_genes(0, &self.profiles);
+        community.set_parameters(0, &self.theta);
+        community.prepare(may_climb, self.run)?;
+        Ok(community)
+    }
+
+    /// The log-likelihood alone, which needs little memory.
+    pub fn log_likelihood(self) -> Result<f64> {
+        struct Up<'a>(Query<'a>);
+
+        impl WithSimd for Up<'_> {
+            type Output = Result<f64>;
+
+            #[inline(always)]
+            fn with_simd<S: Simd>(self, simd: S) -> Result<f64> {
+                let mut community = self.0.community(simd, true)?;
+                community.walk_up(false, self.0.run)?;
+                Ok(community.log_likelihood)
+            }
+        }
+
+        self.setting.width.dispatch(Up(self))
+    }
+
+    /// Each gene's history, given all the genes.
+    pub fn history(self) -> Result<History> {
+        struct Down<'a>(Query<'a>);
+
+        impl WithSimd for Down<'_> {
+            type Output = Result<History>;
+
+            #[inline(always)]
+            fn with_simd<S: Simd>(self, simd: S) -> Result<History> {
+                let n_genes = self.0.profiles.len();
+                let shape = (self.0.setting.tree.n_edges, n_genes).f();
+                let mut history = History {
+                    root: Vec::new(),
+                    present: Array2::zeros(shape),
+                    flips: Array2::zeros(shape),
+                };
+                let mut community = self.0.community(simd, false)?;
+                community.walk(self.0.run, |branch, posterior, chain| {
+                    let present = (0..n_genes).map(|i| {
+                        let states = posterior.values().enumerate();
+                        states.map(|(s, p)| p * (s >> i & 1) as f64).sum::<f64>()
+                    });
+                    match branch.map(|branch| branch.edge) {
+                        None => history.root = present.collect(),
+                        Some(Some(edge)) => {
+                            for (i, found) in present.zip(chain.take_flips()).enumerate() {
+                                (history.present[[edge, i]], history.flips[[edge, i]]) = found;
+                            }
+                        }
+                        Some(None) => (),
+                    }
+                })?;
+                Ok(history)
+            }
+        }
+
+        self.setting.width.dispatch(Down(self))
+    }
+}

@@ -1,0 +1,149 @@
+//! Penalised maximum likelihood for many sets of genes at once (the paper's equation 6).
+//!
+//! Each set descends from its genes' separate fits. The Hessian then confirms the minimum and gives
+//! the standard errors. The objective can have several minima, so further starts follow.
+
+mod drive;
+mod search;
+mod settle;
+mod starts;
+
+use std::collections::BTreeMap;
+
+use nalgebra::DMatrix;
+
+use super::study::Study;
+use crate::error::Result;
+use crate::optim::Point;
+use crate::run::Run;
+use drive::drive;
+use search::Search;
+use settle::settle;
+
+/// A later start must win by this much, so that rounding never chooses between mirror images.
+const MARGIN: f64 = 1e-4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// One start.
+    Once,
+    /// Further starts where they could matter.
+    WhereNeeded,
+    /// Every start.
+    Thorough,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Problem<'a> {
+    /// Places in [`Study::genes`], in ascending order.
+    pub genes: &'a [usize],
+    /// The parameters that are held at zero.
+    pub fixed: &'a [usize],
+}
+
+impl<'a> Problem<'a> {
+    pub fn free(genes: &'a [usize]) -> Self {
+        Self { genes, fixed: &[] }
+    }
+
+    /// Gives the fixed parameters the rows and columns of the identity.
+    fn isolate_fixed(self, hessian: &mut DMatrix<f64>) {
+        for &k in self.fixed {
+            hessian.fill_row(k, 0.0);
+            hessian.fill_column(k, 0.0);
+            hessian[(k, k)] = 1.0;
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Fit {
+    pub theta: Vec<f64>,
+    /// The objective: −log L plus the penalty.
+    pub value: f64,
+    /// The Hessian of the objective, with rows of the identity for fixed parameters.
+    pub hessian: DMatrix<f64>,
+    /// Its inverse, where it is positive definite.
+    pub covariance: Option<DMatrix<f64>>,
+    pub converged: bool,
+}
+
+impl Fit {
+    /// NaN unless the fit has converged.
+    pub fn standard_error(&self, k: usize) -> f64 {
+        match &self.covariance {
+            Some(covariance) if self.converged => covariance[(k, k)].sqrt(),
+            _ => f64::NAN,
+        }
+    }
+
+    pub fn z(&self, k: usize) -> f64 {
+        self.theta[k] / self.standard_error(k)
+    }
+}
+
+/// Fits `problems`, which all have the same number of genes.
+pub fn fit<'a>(
+    study: &Study,
+    problems: impl Iterator<Item = Problem<'a>>,
+    effort: Effort,
+    run: &Run,
+) -> Result<Vec<Fit>> {
+    let problems: Vec<Problem> = problems.collect();
+    let first = |&problem: &Problem<'a>| (problem, starts::independent(study, problem.genes));
+    let mut fits = fit_from(study, problems.iter().map(first), run)?;
+
+    let (mut owners, mut searches) = (Vec::new(), Vec::new());
+    for (k, (&problem, fit)) in problems.iter().zip(&fits).enumerate() {
+        let needed = || starts::could_matter(study, problem.genes, fit);
+        if effort == Effort::Thorough || (effort == Effort::WhereNeeded && needed()) {
+            let inverse = starts::inverse_hessian(study, problem);
+            for start in starts::others(study, problem.genes, fit) {
+                owners.push(k);
+                searches.push(Search::new(problem, start, inverse.clone()).knowing(fit));
+            }
+        }
+    }
+    drive(study, &mut searches, run)?;
+
+    let mut better: BTreeMap<usize, (Problem, Point)> = BTreeMap::new();
+    for (k, search) in owners.into_iter().zip(searches) {
+        let to_beat = better
+            .get(&k)
+            .map_or(fits[k].value, |(_, point)| point.value);
+        let point = search.reached();
+        if point.value < to_beat - MARGIN {
+            better.insert(k, (problems[k], point));
+        }
+    }
+    let (owners, points): (Vec<usize>, _) = better.into_iter().unzip();
+    for (k, fit) in owners.into_iter().zip(settle(study, points, run)?) {
+        fits[k] = fit;
+    }
+    Ok(fits)
+}
+
+/// One descent for each problem, from the given start.
+pub fn fit_from<'a>(
+    study: &Study,
+    starts: impl Iterator<Item = (Problem<'a>, Vec<f64>)>,
+    run: &Run,
+) -> Result<Vec<Fit>> {
+    let search =
+        |(problem, start)| Search::new(problem, start, starts::inverse_hessian(study, problem));
+    let mut searches: Vec<Search> = starts.map(search).collect();
+    drive(study, &mut searches, run)?;
+    settle(
+        study,
+        searches
+            .into_iter()
+            .map(|s| (s.problem, s.reached()))
+            .collect(),
+        run,
+    )
+}
+
+/// The inverse of a positive definite matrix.
+fn invert(matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
+    Some(matrix.cholesky()?.inverse())
+}

@@ -1,0 +1,62 @@
+//! One descent, as a job for a lane.
+
+use nalgebra::DMatrix;
+
+use super::drive::Job;
+use super::{Fit, Problem};
+use crate::optim::{max_norm, Descent, Point};
+
+/// A descent ends when its next step is this short; a Newton step with the true Hessian follows.
+const TOLERANCE: f64 = 5e-4;
+/// A further start is dropped once it heads for a point this near to the known minimum.
+const SAME_BASIN: f64 = 0.25;
+
+pub struct Search<'a, 'b> {
+    pub problem: Problem<'a>,
+    descent: Descent,
+    known: Option<&'b Fit>,
+}
+
+impl<'a, 'b> Search<'a, 'b> {
+    pub fn new(problem: Problem<'a>, mut start: Vec<f64>, inverse_hessian: DMatrix<f64>) -> Self {
+        problem.fixed.iter().for_each(|&k| start[k] = 0.0);
+        Self {
+            problem,
+            descent: Descent::new(start, inverse_hessian.data.into(), TOLERANCE),
+            known: None,
+        }
+    }
+
+    /// Spares the search from finding the minimum of `fit` again.
+    pub fn knowing(self, fit: &'b Fit) -> Self {
+        let known = fit.converged.then_some(fit);
+        Self { known, ..self }
+    }
+
+    pub fn reached(self) -> Point {
+        self.descent.best
+    }
+
+    fn nears(&self, known: &Fit) -> bool {
+        let distance = max_norm(self.descent.point().zip(&known.theta).map(|(a, b)| a - b));
+        distance < SAME_BASIN && self.descent.best.value > known.value
+    }
+}
+
+impl Job for Search<'_, '_> {
+    fn genes(&self) -> &[usize] {
+        self.problem.genes
+    }
+
+    fn point(&self, theta: &mut [f64]) {
+        theta
+            .iter_mut()
+            .zip(self.descent.point())
+            .for_each(|(to, x)| *to = x);
+    }
+
+    fn report(&mut self, value: f64, gradient: &mut [f64]) -> bool {
+        self.problem.fixed.iter().for_each(|&k| gradient[k] = 0.0);
+        self.descent.report(value, gradient) && !self.known.is_some_and(|known| self.nears(known))
+    }
+}

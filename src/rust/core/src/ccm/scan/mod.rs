@@ -1,0 +1,130 @@
+//! The fit of every pair of genes, in blocks that can be computed anywhere and in any order.
+
+mod pairs;
+mod screen;
+mod table;
+
+use std::f64::consts::SQRT_2;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use statrs::function::erf::erfc;
+
+use super::fit::{fit, Effort, Problem};
+use super::study::Study;
+use crate::error::Result;
+use crate::run::Run;
+pub use pairs::{Pairs, Role};
+pub use table::{Adjustment, Row, Table, Tally};
+
+/// The place of a pair's interaction among its parameters.
+const INTERACTION: usize = 4;
+/// The normal quantile of a 95% interval.
+const Z_95: f64 = 1.959_963_984_540_054;
+
+/// The fit of two distinct profiles.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PairFit {
+    pub genes: [u32; 2],
+    /// Two rates in the user's unit of length, two biases and the interaction.
+    pub theta: [f64; 5],
+    /// The standard error of the interaction; NaN if the fit did not converge.
+    pub se: f64,
+}
+
+impl PairFit {
+    pub fn genes(&self) -> [usize; 2] {
+        self.genes.map(|gene| gene as usize)
+    }
+
+    pub fn interaction(&self) -> f64 {
+        self.theta[INTERACTION]
+    }
+
+    pub fn p(&self) -> f64 {
+        p_value(self.interaction() / self.se)
+    }
+
+    /// The end of the interaction's 95% interval that is nearer zero, or zero if it covers zero.
+    pub fn score(&self) -> f64 {
+        let beyond = self.interaction().abs() - Z_95 * self.se;
+        if beyond <= 0.0 {
+            0.0
+        } else {
+            beyond.copysign(self.interaction())
+        }
+    }
+}
+
+/// Both tails of the normal distribution, computed directly so that they do not round to zero.
+pub fn p_value(z: f64) -> f64 {
+    erfc(z.abs() / SQRT_2)
+}
+
+/// The results for a range of pairs.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Block {
+    /// The fits whose p is small enough, and those that failed.
+    pub kept: Vec<PairFit>,
+    /// The p of each other fit, and how many pairs of columns it stands for.
+    pub others: Vec<(f64, u64)>,
+    /// How many pairs of columns the screen left without a fit.
+    pub screened_out: u64,
+}
+
+pub struct Scan {
+    pub study: Study,
+    pub pairs: Pairs,
+    pub max_p: f64,
+    pub effort: Effort,
+}
+
+impl Scan {
+    /// Fits the pairs with these numbers. With `chosen`, only those whose bit in it is set, counting
+    /// from the byte that holds the first of `numbers`.
+    pub fn block(&self, numbers: Range<u64>, chosen: Option<&[u8]>, run: &Run) -> Result<Block> {
+        let mut block = Block::default();
+        let mut wanted = Vec::new();
+        for (k, genes) in (numbers.start as usize % 8..).zip(self.pairs.genes(numbers)) {
+            let weight = self.pairs.weight(genes);
+            if chosen.is_some_and(|bits| bits[k / 8] >> (k % 8) & 1 == 0) {
+                block.screened_out += weight;
+            } else if weight > 0 {
+                wanted.push(genes);
+            }
+        }
+        run.expect(wanted.len());
+        let batches = wanted.par_chunks(self.study.batch_size(2)).with_max_len(1);
+        let fitted = batches.map(|batch| self.fit_batch(batch, run));
+        for batch in fitted.collect::<Result<Vec<Block>>>()? {
+            block.kept.extend(batch.kept);
+            block.others.extend(batch.others);
+        }
+        Ok(block)
+    }
+
+    fn fit_batch(&self, batch: &[[usize; 2]], run: &Run) -> Result<Block> {
+        let problems = batch.iter().map(|genes| Problem::free(genes));
+        let mut block = Block::default();
+        for (&genes, fit) in batch
+            .iter()
+            .zip(fit(&self.study, problems, self.effort, run)?)
+        {
+            let mut theta: [f64; 5] = std::array::from_fn(|k| fit.theta[k]);
+            theta[..2]
+                .iter_mut()
+                .for_each(|rate| *rate -= self.study.log_unit);
+            let pair = PairFit {
+                genes: genes.map(|gene| gene as u32),
+                theta,
+                se: fit.standard_error(INTERACTION),
+            };
+            match pair.p() {
+                p if p > self.max_p => block.others.push((p, self.pairs.weight(genes))),
+                _ => block.kept.push(pair),
+            }
+        }
+        run.advance(batch.len());
+        Ok(block)
+    }
+}

@@ -1,0 +1,105 @@
+//! Sets of the caller's columns: fitted in the genes' own order, reported in the caller's.
+
+use nalgebra::DMatrix;
+
+use super::fit::{fit, fit_from, Effort, Fit, Problem};
+use super::model::reordered;
+use super::study::Study;
+use crate::error::Result;
+use crate::run::Run;
+
+/// Columns in the order in which they are fitted: by profile, and then by number.
+pub struct Set {
+    genes: Vec<usize>,
+    /// For each of the caller's parameters, its place in the fit.
+    places: Vec<usize>,
+}
+
+/// A fit with the caller's order of genes and unit of length.
+pub struct Estimate {
+    pub theta: Vec<f64>,
+    pub standard_errors: Vec<f64>,
+    pub hessian: DMatrix<f64>,
+    pub objective: f64,
+    pub log_likelihood: f64,
+    pub converged: bool,
+}
+
+impl Set {
+    pub fn new(study: &Study, columns: &[usize]) -> Self {
+        let mut order: Vec<usize> = (0..columns.len()).collect();
+        order.sort_by_key(|&i| (study.gene_of_column[columns[i]], columns[i]));
+        Self {
+            genes: order
+                .iter()
+                .map(|&i| study.gene_of_column[columns[i]])
+                .collect(),
+            places: reordered(&order),
+        }
+    }
+
+    /// What parameter `k` gains in going from the caller's unit of length to the traversal's.
+    fn shift(&self, study: &Study, k: usize) -> f64 {
+        if k < self.genes.len() {
+            study.log_unit
+        } else {
+            0.0
+        }
+    }
+
+    fn report(&self, study: &Study, fit: Fit) -> Estimate {
+        let penalty = fit.theta.iter().enumerate().map(|(k, x)| {
+            let (centre, weight) = study.penalty_on(&self.genes, k);
+            weight * (x - centre).powi(2)
+        });
+        let places = self.places.iter();
+        Estimate {
+            theta: places
+                .clone()
+                .map(|&k| fit.theta[k] - self.shift(study, k))
+                .collect(),
+            standard_errors: places.map(|&k| fit.standard_error(k)).collect(),
+            hessian: fit
+                .hessian
+                .select_rows(&self.places)
+                .select_columns(&self.places),
+            objective: fit.value,
+            log_likelihood: penalty.sum::<f64>() - fit.value,
+            converged: fit.converged,
+        }
+    }
+}
+
+fn report(study: &Study, sets: &[Set], fits: Vec<Fit>) -> Vec<Estimate> {
+    (sets.iter().zip(fits))
+        .map(|(set, fit)| set.report(study, fit))
+        .collect()
+}
+
+/// Fits each set from every start, with the caller's parameters `fixed` at zero.
+pub fn estimate(study: &Study, sets: &[Set], fixed: &[usize], run: &Run) -> Result<Vec<Estimate>> {
+    let held: Vec<Vec<usize>> = (sets.iter())
+        .map(|set| fixed.iter().map(|&k| set.places[k]).collect())
+        .collect();
+    let problems = sets.iter().zip(&held).map(|(set, fixed)| Problem {
+        genes: &set.genes,
+        fixed,
+    });
+    let fits = fit(study, problems, Effort::Thorough, run)?;
+    Ok(report(study, sets, fits))
+}
+
+/// Descends once for each set, from the caller's start.
+pub fn descend(study: &Study, sets: &[Set], starts: &[f64], run: &Run) -> Result<Vec<Estimate>> {
+    let starts = sets
+        .iter()
+        .zip(starts.chunks(starts.len() / sets.len()))
+        .map(|(set, start)| {
+            let mut theta = start.to_vec();
+            for (&k, x) in set.places.iter().zip(start) {
+                theta[k] = x + set.shift(study, k);
+            }
+            (Problem::free(&set.genes), theta)
+        });
+    Ok(report(study, sets, fit_from(study, starts, run)?))
+}
