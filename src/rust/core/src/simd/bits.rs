@@ -1,20 +1,23 @@
 //! A word of bits in each lane.
 
-use pulp::Simd;
-
-use super::{Mask, V};
+use super::{Mask, Simd, V};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Bits<S: Simd> {
     simd: S,
     raw: S::u64s,
+    _align: [S::Align; 0],
 }
 
 impl<S: Simd> Bits<S> {
     #[inline(always)]
     pub fn splat(simd: S, word: u64) -> Self {
         let raw = simd.splat_u64s(word);
-        Self { simd, raw }
+        Self {
+            simd,
+            raw,
+            _align: [],
+        }
     }
 
     #[inline(always)]

@@ -2,9 +2,7 @@
 
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
-use pulp::Simd;
-
-use super::V;
+use super::{Simd, V};
 
 /// Adding it to a small number leaves the nearest integer in the low bits.
 const ROUNDER: f64 = 6_755_399_441_055_744.0;

@@ -5,19 +5,12 @@
 //! included: code that is not inlined is compiled without the instruction set, and crawls.
 
 mod bits;
+mod dispatch;
 mod math;
 mod vector;
 mod width;
 
 pub use bits::Bits;
-pub use pulp::{Simd, WithSimd};
+pub use dispatch::{vectorize, Simd, WithSimd};
 pub use vector::{Mask, V};
 pub use width::Width;
-
-/// Runs `kernel`, an `#[inline(always)]` closure, compiled for the instruction set of `simd`.
-///
-/// Given straight to [`Simd::vectorize`], a closure is called through a shim that is not inlined.
-#[inline(always)]
-pub fn vectorize<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
-    simd.vectorize(kernel)
-}

@@ -2,13 +2,14 @@
 
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
-use pulp::Simd;
+use super::Simd;
 
 /// One `f64` in each lane. The token `S` has no size, so `Vec<V<S>>` is an aligned buffer.
 #[derive(Debug, Clone, Copy)]
 pub struct V<S: Simd> {
     pub(super) simd: S,
     pub(super) raw: S::f64s,
+    _align: [S::Align; 0],
 }
 
 /// One truth value in each lane.
@@ -24,14 +25,22 @@ impl<S: Simd> V<S> {
     #[inline(always)]
     pub fn splat(simd: S, x: f64) -> Self {
         let raw = simd.splat_f64s(x);
-        Self { simd, raw }
+        Self {
+            simd,
+            raw,
+            _align: [],
+        }
     }
 
     /// The first [`Self::LANES`] values of `values`.
     #[inline(always)]
     pub fn load(simd: S, values: &[f64]) -> Self {
         let raw = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::LANES]));
-        Self { simd, raw }
+        Self {
+            simd,
+            raw,
+            _align: [],
+        }
     }
 
     /// `x` in every lane of a vector of this kind.

@@ -1,6 +1,9 @@
 //! The instruction sets of this host.
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::Arch;
+
+use super::dispatch::run;
+use super::{Simd, WithSimd};
 
 /// An instruction set that this host can run.
 #[derive(Debug, Clone, Copy)]
@@ -54,6 +57,14 @@ impl Width {
     /// Runs `kernel`, compiled for this instruction set.
     #[inline(always)]
     pub fn dispatch<K: WithSimd>(self, kernel: K) -> K::Output {
-        self.arch.dispatch(kernel)
+        match self.arch {
+            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+            Arch::V4(simd) => run(simd, kernel),
+            #[cfg(target_arch = "x86_64")]
+            Arch::V3(simd) => run(simd, kernel),
+            #[cfg(target_arch = "aarch64")]
+            Arch::Neon(simd) => run(simd, kernel),
+            _ => run(pulp::Scalar, kernel),
+        }
     }
 }

@@ -1,0 +1,64 @@
+//! The time of one likelihood with its gradient, per set of genes and branch.
+//!
+//! `cargo bench --features avx512 --bench ccm_kernels`
+
+use std::time::{Duration, Instant};
+
+use coevrs_core::ccm::likelihood::Setting;
+use coevrs_core::ccm::model::{n_parameters, Root};
+use coevrs_core::ctmc::Traversal;
+use coevrs_core::data::Profile;
+use coevrs_core::rng::stream;
+use coevrs_core::run::Run;
+use coevrs_core::simd::Width;
+use coevrs_core::tree::Tree;
+use rand::Rng;
+
+fn nanoseconds(width: Width, n_genes: usize, n_tips: usize) -> f64 {
+    let rng = &mut stream(1, 0);
+    let tree = Tree::random(n_tips, 2, rng, |rng| rng.gen_range(-2.0..2.0f64).exp());
+    let setting = Setting {
+        tree: Traversal::new(&tree),
+        root: Root::Flat,
+        width,
+    };
+    let mut kernel = setting.kernel(n_genes);
+    for lane in 0..kernel.lanes() {
+        let profile = |_| Profile::new((0..n_tips).map(|_| Some(rng.gen())), None);
+        let profiles: Vec<Profile> = (0..n_genes).map(profile).collect();
+        kernel.set_genes(lane, &profiles.iter().collect::<Vec<_>>());
+        let parameter = |k| rng.gen_range(-0.5..0.5) - if k < n_genes { 3.0 } else { 0.0 };
+        kernel.set_parameters(
+            lane,
+            &(0..n_parameters(n_genes))
+                .map(parameter)
+                .collect::<Vec<_>>(),
+        );
+    }
+    let (started, mut fastest) = (Instant::now(), Duration::MAX);
+    while started.elapsed() < Duration::from_millis(50) {
+        let before = Instant::now();
+        kernel.evaluate(&Run::default()).expect("not cancelled");
+        fastest = fastest.min(before.elapsed());
+    }
+    fastest.as_secs_f64() * 1e9 / (kernel.lanes() * tree.edges().len()) as f64
+}
+
+fn main() {
+    println!("genes  tips  nanoseconds per branch");
+    let pairs = [40, 139, 1002, 26868].map(|n_tips| (2, n_tips));
+    for (n_genes, n_tips) in pairs
+        .into_iter()
+        .chain([1, 3, 4, 5, 8, 12].map(|n| (n, 139)))
+    {
+        let time = |width: Width| {
+            format!(
+                "{} {:.2}",
+                width.name(),
+                nanoseconds(width, n_genes, n_tips)
+            )
+        };
+        let times: Vec<String> = Width::available().into_iter().map(time).collect();
+        println!("{n_genes:5} {n_tips:5}  {}", times.join(", "));
+    }
+}

@@ -1,0 +1,50 @@
+//! How a kernel is compiled for an instruction set.
+
+/// An instruction set. pulp's vectors are aligned only as their lanes are, and one that straddles
+/// two cache lines is twice as slow to load; `Align` mends that.
+pub trait Simd: pulp::Simd {
+    type Align: Copy + Send + Sync + std::fmt::Debug + 'static;
+}
+
+impl Simd for pulp::Scalar {
+    type Align = f64;
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Simd for pulp::x86::V3 {
+    type Align = std::arch::x86_64::__m256d;
+}
+
+#[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+impl Simd for pulp::x86::V4 {
+    type Align = std::arch::x86_64::__m512d;
+}
+
+#[cfg(target_arch = "aarch64")]
+impl Simd for pulp::aarch64::Neon {
+    type Align = std::arch::aarch64::float64x2_t;
+}
+
+/// A computation that is generic over the instruction set.
+pub trait WithSimd {
+    type Output;
+
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output;
+}
+
+/// Runs `kernel`, an `#[inline(always)]` closure, compiled for the instruction set of `simd`.
+///
+/// Given straight to pulp, a closure is called through a shim that is not inlined.
+#[inline(always)]
+pub fn vectorize<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
+    simd.vectorize(kernel)
+}
+
+#[inline(always)]
+pub(super) fn run<S: Simd, K: WithSimd>(simd: S, kernel: K) -> K::Output {
+    vectorize(
+        simd,
+        #[inline(always)]
+        move || kernel.with_simd(simd),
+    )
+}
