@@ -1,0 +1,22 @@
+test_that("every form of sets gives the same list", {
+  sets <- list(`1` = c("a", "b"), `2` = "c")
+  modules <- data.frame(n = 1:2)
+  modules$genes <- unname(sets)
+  expect_identical(check_gene_sets(modules), sets)
+  expect_identical(check_gene_sets(list(c("a", "b", "a"), factor("c"))), sets)
+  expect_error(check_gene_sets(mean), class = "coevrs_error_argument")
+  skip_if_not_installed("igraph")
+  network <- igraph::make_graph(c("a", "b", "c", "d"))
+  expect_error(check_gene_sets(network), "cluster", class = "coevrs_error_argument")
+  network <- igraph::set_vertex_attr(network, "cluster", value = c(1, 1, 2, NA))
+  expect_identical(check_gene_sets(network), sets)
+})
+
+test_that("every form of annotation gives the same list", {
+  terms <- list(y = c("100000", "2"), x = "2")
+  pairs <- data.frame(term = c("y", "y", "x", "x", ""), gene = c(1e5, 2, 2, 2, 3))
+  expect_message(expect_identical(check_annotation(pairs), terms), "1 entry")
+  expect_identical(check_annotation(unname(pairs[1:4, 2:1])), terms)
+  expect_identical(check_annotation(terms), terms)
+  expect_error(check_annotation(iris), class = "coevrs_error_argument")
+})

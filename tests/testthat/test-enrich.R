@@ -1,0 +1,33 @@
+genes <- paste0("g", 1:60)
+
+test_that("p-values are Fisher's, adjusted over every set and term", {
+  terms <- list(x = genes[1:10], y = genes[8:30], z = genes[31:60])
+  result <- enrich(list(a = genes[c(1:6, 20)], b = genes[55:60]), terms)
+  fisher <- function(set, term) {
+    stats::fisher.test(genes %in% set, genes %in% term, alternative = "greater")$p.value
+  }
+  p <- c(sapply(terms, fisher, set = genes[c(1:6, 20)]), sapply(terms, fisher, set = genes[55:60]))
+  expect_equal(result$p, unname(sort(p)[1:3]))
+  expect_equal(result$p_adjusted, unname(sort(p.adjust(p, "BH"))[1:3]))
+  expect_equal(paste(result$set, result$term), c("a x", "b z", "a y"))
+  expect_equal(result$genes[[1L]], genes[1:6])
+})
+
+test_that("the parent-child test compares a term with the union of its parents", {
+  terms <- list(C0 = genes[1:5], A = genes[6:12], B = genes[11:20], D = genes[21:60])
+  result <- enrich(genes[c(1:4, 15, 40)], terms, small_obo())
+  row.names(result) <- result$term
+  expect_equal(result["C", "p"], sum(dhyper(4:5, 5, 15, 5)))
+  expect_equal(result["A", "p"], sum(dhyper(4:6, 12, 48, 6)))
+  expect_equal(result["root", "p"], 1)
+  expect_equal(result["A", "name"], "5% {of} a")
+})
+
+test_that("genes outside the universe are listed, and no match at all is an error", {
+  terms <- list(x = genes[1:10])
+  expect_message(result <- enrich(c("g1", "h{1}"), terms, universe = genes), "h{1}", fixed = TRUE)
+  expect_equal(attr(result, "dropped")$name, "h{1}")
+  expect_equal(result$p, 10 / 60)
+  expect_error(enrich("G1", terms), "case", class = "coevrs_error_names")
+  expect_equal(nrow(enrich(list(), terms)), 0L)
+})
