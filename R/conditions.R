@@ -40,6 +40,8 @@ rust_value <- function(value, call = caller_env()) {
     RatesTooHigh = stop_coevrs("limit", c(
       "The rates are too high to compute with on this tree.",
       i = "Rates are on the log scale, per unit of branch length."
-    ), call)
+    ), call),
+    Memory = stop_coevrs("limit", "The system will not give this job the memory it needs.", call),
+    UnreadableState = stop_coevrs("file", "The saved run is damaged, or of another version.", call)
   )
 }

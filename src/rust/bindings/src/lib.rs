@@ -8,6 +8,7 @@ use extendr_api::prelude::*;
 mod ccm;
 mod convert;
 mod host;
+mod rj;
 mod table;
 
 extendr_module! {
@@ -15,4 +16,5 @@ extendr_module! {
     use ccm;
     use host;
     use table;
+    use rj;
 }

@@ -11,6 +11,10 @@ pub enum Error {
     NotATree,
     /// The rates are so high that the work, or the numbers, would pass every limit.
     RatesTooHigh,
+    /// A saved sampler is damaged, or from another version.
+    UnreadableState,
+    /// The system will not give the memory that the job needs.
+    Memory,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -8,6 +8,7 @@ pub mod data;
 pub mod error;
 pub mod graph;
 pub mod optim;
+pub mod rj;
 pub mod rng;
 pub mod run;
 pub mod simd;

@@ -14,3 +14,4 @@ pub use bits::Bits;
 pub use dispatch::{vectorize, Simd, WithSimd};
 pub use vector::{Mask, V};
 pub use width::Width;
+pub(crate) use width::{call_on, vectorised};

@@ -43,6 +43,12 @@ impl<S: Simd> V<S> {
         }
     }
 
+    /// Overwrites the first [`Self::LANES`] values of `values`.
+    #[inline(always)]
+    pub fn store(self, values: &mut [f64]) {
+        values[..Self::LANES].copy_from_slice(self.lanes());
+    }
+
     /// `x` in every lane of a vector of this kind.
     #[inline(always)]
     pub fn constant(self, x: f64) -> Self {

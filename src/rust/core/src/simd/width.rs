@@ -67,4 +67,36 @@ impl Width {
             _ => run(pulp::Scalar, kernel),
         }
     }
+
+    pub(crate) fn arch(self) -> Arch {
+        self.arch
+    }
 }
+
+/// The bound makes the closure `FnOnce`; any other kind is called through a shim, not inlined.
+#[inline(always)]
+pub(crate) fn call_on<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
+    simd.vectorize(kernel)
+}
+
+/// `vectorised!(width, |simd| expression)`: [`Width::dispatch`] without a struct for the kernel.
+macro_rules! vectorised {
+    ($width:expr, |$simd:ident| $body:expr) => {
+        match $width.arch() {
+            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+            pulp::Arch::V4($simd) => $crate::simd::vectorised!(@on $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            pulp::Arch::V3($simd) => $crate::simd::vectorised!(@on $simd, $body),
+            #[cfg(target_arch = "aarch64")]
+            pulp::Arch::Neon($simd) => $crate::simd::vectorised!(@on $simd, $body),
+            _ => {
+                let $simd = pulp::Scalar::new();
+                $crate::simd::vectorised!(@on $simd, $body)
+            }
+        }
+    };
+    (@on $simd:ident, $body:expr) => {
+        $crate::simd::call_on($simd, #[inline(always)] || $body)
+    };
+}
+pub(crate) use vectorised;

@@ -1,0 +1,142 @@
+#' Summarise a CoevRJ fit
+#'
+#' @param object,x A fit from [coevrj()].
+#' @param parm The variables to give intervals for; by default all.
+#' @param level The probability of the equal-tailed credible intervals.
+#' @param ... Not used.
+#' @return
+#' * `tidy()`: a data frame with a row for each [variable][coevrj_draws]: `term`, `estimate` (the
+#'   posterior mean), `std.error` (the posterior standard deviation), `conf.low`, `conf.high`, `ess`
+#'   and `rhat`.
+#' * `glance()`: one row that describes the analysis and its convergence.
+#' * `summary()`: a list of the `fit`, its tidy `parameters`, and how often each of the `moves` was
+#'   proposed and accepted after the warm-up.
+#' * `coef()`, `vcov()` and `confint()`: the posterior means, covariances and intervals.
+#' @examples
+#' set.seed(1)
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
+#' summary(fit)
+#' glance(fit)
+#' @export
+summary.coevrj <- function(object, ...) {
+  tally <- matrix(Reduce(`+`, lapply(object$runs, `[[`, "tally")), 2L)
+  moves <- data.frame(move = move_names, proposed = tally[1L, ], accepted = tally[2L, ])
+  summary <- list(fit = object, parameters = tidy(object), moves = moves[moves$proposed > 0, ])
+  structure(summary, class = "summary.coevrj")
+}
+
+# In Rust's order.
+move_names <- c(
+  "branch length", "interchange", "prune and regraft", "site parameters", "pair parameters",
+  "birth or death", "partner exchange", "mix two pairs", "merge or split", "profile", "swap chains"
+)
+
+#' @export
+print.summary.coevrj <- function(x, ...) {
+  cat(describe_fit(x$fit), "", sep = "\n")
+  table <- x$parameters
+  table[2:5] <- lapply(table[2:5], formatC, digits = 4L, format = "fg")
+  table[c("ess", "rhat")] <- list(round(table$ess), round(table$rhat, 3L))
+  print(table, row.names = FALSE)
+  shares <- sprintf("%s %.2g%%", x$moves$move, 100 * x$moves$accepted / x$moves$proposed)
+  cat("", strwrap(paste0("Accepted: ", toString(shares), "."), exdent = 2L), sep = "\n")
+  invisible(x)
+}
+
+#' @export
+print.coevrj <- function(x, ...) {
+  pairs <- if (x$spec$pair_model != "none") "coevrj_pairs(), "
+  cat(describe_fit(x), paste0("Next: ", pairs, "coevrj_consensus(), summary(), plot()."), sep = "\n")
+  invisible(x)
+}
+
+describe_fit <- function(fit) {
+  spec <- fit$spec
+  about <- glance(fit)
+  c(
+    cli::pluralize(
+      "CoevRJ: {big_number(about$n_taxa)} sequences, {big_number(about$n_sites)} sites ",
+      "({big_number(fit$n_variable)} variable)"
+    ),
+    paste0(
+      "Model: ", c(gtr_gamma = "GTR+G4", jc = "JC")[[spec$site_model]], " sites, ",
+      c(coev = "Coev", rna = "RNA", none = "no")[[spec$pair_model]], if (spec$pair_gamma) "+G4",
+      " pairs", if (!spec$free_topology) ", fixed topology", if (!spec$free_lengths) " and lengths",
+      if (spec$power == 0) "; PRIOR ONLY"
+    ),
+    cli::pluralize(
+      "{about$runs} run{?s} of {big_number(about$iterations)} iterations; ",
+      "{big_number(about$draws)} draws after a burn-in of {big_number(about$burn_in)}"
+    ),
+    describe_convergence(fit),
+    if (spec$pair_model != "none") describe_pairs(fit)
+  )
+}
+
+describe_convergence <- function(fit) {
+  if (!fit$converged) {
+    return(c("NOT CONVERGED: do not rely on these results.", paste(" ", unmet_reasons(fit))))
+  }
+  found <- fit$diagnostics
+  sprintf("Converged: ESS %.0f, R-hat %.3f, ASDSF %.3f", found$ess, found$rhat, found$asdsf)
+}
+
+describe_pairs <- function(fit) {
+  pairs <- coevrj_pairs(fit, 0.5)
+  sure <- pairs$probability > 0.95
+  paste0(
+    "Pairs: ", sum(sure), " with probability above 0.95",
+    if (!is.null(fit$structure)) {
+      paste0(" (", sum(pairs$in_structure[sure]), " of the ", nrow(fit$structure), " known)")
+    },
+    ", ", sum(pairs$probability > 0.5), " above 0.5"
+  )
+}
+
+#' @rdname summary.coevrj
+#' @export
+tidy.coevrj <- function(x, level = 0.95, ...) {
+  draws <- scalar_draws(x)
+  limits <- stats::confint(x, level = level)
+  data.frame(
+    term = x$variables, estimate = stats::coef(x), std.error = apply(draws, 3L, stats::sd),
+    conf.low = limits[, 1L], conf.high = limits[, 2L],
+    ess = by_variable(draws, posterior::ess_bulk), rhat = by_variable(draws, posterior::rhat),
+    row.names = NULL
+  )
+}
+
+#' @rdname summary.coevrj
+#' @export
+glance.coevrj <- function(x, ...) {
+  data.frame(
+    n_taxa = length(x$taxa), n_sites = x$n_sites, runs = length(x$runs), chains = x$spec$chains,
+    iterations = iterations_done(x), burn_in = x$burn_in, draws = length(x$kept) * length(x$runs),
+    x$diagnostics, converged = x$converged
+  )
+}
+
+#' @rdname summary.coevrj
+#' @export
+coef.coevrj <- function(object, ...) {
+  colMeans(pooled_draws(object))
+}
+
+#' @rdname summary.coevrj
+#' @export
+vcov.coevrj <- function(object, ...) {
+  stats::cov(pooled_draws(object))
+}
+
+#' @rdname summary.coevrj
+#' @export
+confint.coevrj <- function(object, parm = object$variables, level = 0.95, ...) {
+  level <- check_number(level, 0, 1)
+  parm <- check_variables(if (is.numeric(parm)) object$variables[parm] else parm, object, "parm")
+  draws <- pooled_draws(object)[, parm, drop = FALSE]
+  t(apply(draws, 2L, stats::quantile, probs = 0.5 + c(-0.5, 0.5) * level))
+}
+
+pooled_draws <- function(fit) {
+  matrix(scalar_draws(fit), ncol = length(fit$variables), dimnames = list(NULL, fit$variables))
+}

@@ -1,0 +1,169 @@
+#' Two consensus trees side by side
+#'
+#' Draws the consensus trees of two fits to the same sequences, face to face, and marks the splits
+#' that only one of them has. The usual comparison is of a model with pairs and
+#' `pair_model = "none"`.
+#'
+#' @param x,y Fits from [coevrj()].
+#' @param labels The titles of the two trees; by default their pair models.
+#' @return A ggplot. Both trees have one scale, and one root, which is for display alone.
+#' @examples
+#' set.seed(1)
+#' simulated <- coevrj_simulate(ape::rtree(12, br = function(n) rexp(n, 10)), 60, n_pairs = 10)
+#' coevrj_compare_trees(coevrj(simulated), coevrj(simulated, pair_model = "none"))
+#' @export
+coevrj_compare_trees <- function(x, y, labels = NULL) {
+  fits <- list(check_fit(x), check_fit(y))
+  if (!setequal(x$taxa, y$taxa)) {
+    stop_coevrs("names", c(
+      "{.arg x} and {.arg y} must be fits to the same sequences.",
+      x = "Only one has {examples(c(setdiff(x$taxa, y$taxa), setdiff(y$taxa, x$taxa)))}."
+    ))
+  }
+  titles <- c(coev = "Coev pairs", rna = "RNA pairs", none = "No pairs")
+  labels <- labels %||% unname(titles[c(x$spec$pair_model, y$spec$pair_model)])
+  if (!is.character(labels) || length(labels) != 2L) {
+    stop_argument(labels, "two strings", "labels", environment())
+  }
+  trees <- lapply(fits, function(fit) match_sequences(coevrj_consensus(fit), x$taxa))
+  keys <- lapply(trees, split_keys)
+  root <- central_split(trees[[1L]], keys[[1L]] %in% keys[[2L]])
+  trees <- lapply(trees, root_for_display, root)
+  left <- tree_layout(trees[[1L]])
+  right <- tree_layout(trees[[2L]], rank = left$y[order(left$node)][seq_along(x$taxa)])
+  left$kind <- split_kinds(left, keys[[2L]])
+  right$kind <- split_kinds(right, keys[[1L]])
+
+  depth <- max(left$x, right$x)
+  names_end <- depth * (1 + min(1.5, 0.035 * max(nchar(x$taxa))))
+  right_start <- names_end + 0.4 * depth
+  right[c("x", "x_parent")] <- right_start + depth - right[c("x", "x_parent")]
+  links <- merge(left[!is.na(left$name), ], right[!is.na(right$name), ], by = "name")
+  ggplot2::ggplot() +
+    tree_layers(rbind(left, right), names = left, names_at = depth) +
+    ggplot2::geom_segment(
+      ggplot2::aes(names_end, .data$y.x, xend = right_start, yend = .data$y.y), links,
+      colour = "grey70", linewidth = 0.3
+    ) +
+    ggplot2::geom_segment(
+      ggplot2::aes(right_start, .data$y.y, xend = .data$x.y, yend = .data$y.y), links,
+      colour = "grey70", linewidth = 0.3, linetype = "dotted"
+    ) +
+    ggplot2::annotate("text",
+      x = c(0, right_start + depth), y = nrow(links) * 1.03 + 1, label = labels, hjust = c(0, 1),
+      fontface = "bold"
+    ) +
+    ggplot2::theme_void() +
+    ggplot2::theme(legend.position = "bottom") +
+    convergence_caption(x, y)
+}
+
+plot_consensus <- function(tree) {
+  layout <- tree_layout(root_for_display(tree, central_split(tree)))
+  layout$kind <- "In both trees"
+  room <- min(1.5, 0.02 * max(nchar(tree$tip.label)))
+  ggplot2::ggplot() +
+    tree_layers(layout, names = layout) +
+    ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0.02, 0.05 + room))) +
+    ggplot2::scale_y_continuous(breaks = NULL) +
+    ggplot2::labs(x = "Substitutions per site", y = NULL) +
+    ggplot2::theme_minimal() +
+    ggplot2::theme(panel.grid = ggplot2::element_blank(), legend.position = "none")
+}
+
+# For each edge, the numbers of the tips below it.
+tips_below <- function(tree) {
+  c(as.list(seq_along(tree$tip.label)), unclass(ape::prop.part(tree)))[tree$edge[, 2L]]
+}
+
+# For each edge, a name for its split that does not depend on the root.
+split_keys <- function(tree) {
+  all <- seq_along(tree$tip.label)
+  vapply(tips_below(tree), function(tips) {
+    paste(if (1L %in% tips) setdiff(all, tips) else sort(tips), collapse = " ")
+  }, "")
+}
+
+split_kinds <- function(layout, other_keys) {
+  ifelse(layout$key %in% other_keys, "In both trees", "In this tree only")
+}
+
+# The key of the `allowed` edge that is nearest to the middle of the tree's longest path.
+central_split <- function(tree, allowed = TRUE) {
+  distances <- ape::dist.nodes(tree)[, seq_along(tree$tip.label)]
+  reach <- apply(distances, 1L, max)
+  middle <- reach[tree$edge[, 1L]] + reach[tree$edge[, 2L]] - tree$edge.length
+  split_keys(tree)[allowed][[which.min(middle[allowed])]]
+}
+
+# Roots a consensus tree halfway along the edge of `key`. `support` follows the splits.
+root_for_display <- function(tree, key) {
+  keys <- split_keys(tree)
+  n_tips <- length(tree$tip.label)
+  support <- c(rep(1, n_tips), tree$node.label)[tree$edge[, 2L]]
+  tree$node.label <- NULL
+  cut <- match(key, keys)
+  new_node <- n_tips + tree$Nnode + 1L
+  tree$edge <- rbind(tree$edge, c(new_node, tree$edge[cut, 2L]))
+  tree$edge[cut, 2L] <- new_node
+  tree$edge.length[c(cut, nrow(tree$edge))] <- tree$edge.length[[cut]] / 2
+  tree$Nnode <- tree$Nnode + 1L
+  attr(tree, "order") <- NULL
+  tree <- ape::root(ape::reorder.phylo(tree), node = new_node)
+  tree$support <- stats::setNames(support, keys)
+  tree
+}
+
+# One row for each edge. Clades are ordered by the mean `rank` of their tips, or else by size.
+tree_layout <- function(tree, rank = NULL) {
+  below <- tips_below(tree)
+  weight <- if (is.null(rank)) lengths(below) else vapply(below, function(t) mean(rank[t]), 0)
+  sorted <- order(tree$edge[, 1L], weight)
+  tree$edge <- tree$edge[sorted, ]
+  tree$edge.length <- tree$edge.length[sorted]
+  attr(tree, "order") <- NULL
+  tree <- ape::reorder.phylo(tree)
+  x <- ape::node.depth.edgelength(tree)
+  y <- ape::node.height(tree)
+  parent <- tree$edge[, 1L]
+  node <- tree$edge[, 2L]
+  keys <- split_keys(tree)
+  data.frame(
+    node = node, x = x[node], y = y[node], x_parent = x[parent], y_parent = y[parent],
+    name = tree$tip.label[node], key = keys, support = unname(tree$support[keys])
+  )
+}
+
+tree_layers <- function(layout, names, names_at = NULL) {
+  names <- names[!is.na(names$name), ]
+  names$start <- names_at %||% names$x
+  size <- max(1, min(3.2, 160 / nrow(names)))
+  list(
+    ggplot2::geom_segment(
+      ggplot2::aes(.data$x_parent, .data$y_parent, xend = .data$x_parent, yend = .data$y), layout,
+      linewidth = 0.35
+    ),
+    ggplot2::geom_segment(
+      ggplot2::aes(.data$x_parent, .data$y, xend = .data$x, yend = .data$y, colour = .data$kind),
+      layout,
+      linewidth = ifelse(layout$kind == "In both trees", 0.35, 1.2)
+    ),
+    ggplot2::geom_segment(
+      ggplot2::aes(.data$x, .data$y, xend = .data$start, yend = .data$y), names,
+      colour = "grey70", linewidth = 0.3, linetype = "dotted"
+    ),
+    ggplot2::geom_text(
+      ggplot2::aes(.data$start, .data$y, label = paste0(" ", .data$name)), names,
+      hjust = 0, size = size
+    ),
+    ggplot2::geom_text(
+      ggplot2::aes((.data$x + .data$x_parent) / 2, .data$y, label = sprintf("%.2f", .data$support)),
+      layout[layout$support < 0.995, ],
+      vjust = -0.4, size = 0.9 * size, colour = "#0072B2"
+    ),
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = c("In both trees" = "black", "In this tree only" = "#D55E00")
+    )
+  )
+}

@@ -1,0 +1,89 @@
+#' Priors of CoevRJ
+#'
+#' The defaults are those of Meyer and others (2019), apart from the ones marked as ours: the paper
+#' does not give its normal priors, and has neither the RNA model nor rates across pairs. All
+#' topologies are equally likely, as are all matchings with one number of pairs, and all the
+#' profiles that a pair of sites shows.
+#'
+#' @param branch_rate The rate of the exponential prior on each branch length.
+#' @param shape_rate The rate of the exponential prior on the gamma shape of single sites.
+#' @param rates,freqs The Dirichlet weights of the GTR rates (AC, AG, AT, CG, CT, GT) and of the
+#'   base frequencies (A, C, G, T). One number stands for all.
+#' @param pair_rate The number of pairs is Poisson, and its mean is exponential with this rate. So
+#'   each further pair is `1 + pair_rate` times less likely.
+#' @param nu The shape and scale of the gamma prior on `nu`, the rate of a pair relative to a site.
+#' @param psi1,psi2 The mean and standard deviation of the normal priors on `log(r / s)` and
+#'   `log(d / s)` under `"coev"`. Ours: they put about 80% of a pair's time inside its profile.
+#' @param pair_shape_rate The rate of the exponential prior on the gamma shape of pairs. Ours.
+#' @param doublets The Dirichlet weights of the shares of G-C, A-U, G-U and mismatched states under
+#'   `"rna"`. Ours.
+#' @param kappa,double The mean and standard deviation of the normal priors on the logarithms of the
+#'   transition bias and of the relative rate of double substitutions under `"rna"`. Ours.
+#' @param only Ignore the likelihood, and sample from the prior alone? The alignment still decides
+#'   which pairs and profiles are eligible.
+#' @return A list of class `coevrj_priors`, for [coevrj()].
+#' @examples
+#' coevrj_priors(pair_rate = 1, nu = c(2, 10))
+#' @export
+coevrj_priors <- function(branch_rate = 10, shape_rate = 0.005, rates = 1, freqs = 1,
+                          pair_rate = 10, nu = c(2, 2), psi1 = c(0, 1.5), psi2 = c(3, 1.5),
+                          pair_shape_rate = 0.2, doublets = c(8, 6, 2, 1), kappa = c(1, 1),
+                          double = c(0, 1.5), only = FALSE) {
+  priors <- list(
+    branch_rate = check_number(branch_rate, 1e-3, 1e6),
+    shape_rate = check_number(shape_rate, 1e-6, 1e3),
+    rates = check_positive(rates, 6L, recycle = TRUE),
+    freqs = check_positive(freqs, 4L, recycle = TRUE),
+    pair_rate = check_number(pair_rate, 0),
+    nu = check_positive(nu, 2L),
+    psi1 = check_normal(psi1),
+    psi2 = check_normal(psi2),
+    pair_shape_rate = check_number(pair_shape_rate, 1e-6, 1e3),
+    doublets = check_positive(doublets, 4L, recycle = TRUE),
+    kappa = check_normal(kappa),
+    double = check_normal(double),
+    only = check_flag(only)
+  )
+  structure(priors, class = "coevrj_priors")
+}
+
+#' @export
+print.coevrj_priors <- function(x, ...) {
+  print_settings(x, "CoevRJ priors")
+}
+
+print_settings <- function(x, title) {
+  cat(title, paste0("  ", format(names(x)), "  ", vapply(x, toString, "")), sep = "\n")
+  invisible(x)
+}
+
+check_positive <- function(x, n, recycle = FALSE, arg = caller_arg(x), call = caller_env()) {
+  if (!is.numeric(x) || !length(x) %in% c(n, if (recycle) 1L) || !isTRUE(all(x >= 1e-6 & x <= 1e6))) {
+    what <- if (n == 1L) "a number" else paste(n, "numbers")
+    stop_argument(x, paste(what, "between 1e-6 and 1e6"), arg, call)
+  }
+  rep_len(as.double(x), n)
+}
+
+check_normal <- function(x, arg = caller_arg(x), call = caller_env()) {
+  if (!is.numeric(x) || length(x) != 2L || !isTRUE(all(x >= c(-10, 1e-3) & x <= 10))) {
+    stop_argument(x, "a mean within -10 and 10, and a standard deviation of 0.001 to 10", arg, call)
+  }
+  as.double(x)
+}
+
+# The prior of each parameter, as Rust takes it.
+parameter_priors <- function(priors) {
+  prior <- function(family, ...) list(family = family, numbers = c(...))
+  list(
+    shape = prior("gamma", 1, priors$shape_rate),
+    rates = prior("dirichlet", priors$rates),
+    freqs = prior("dirichlet", priors$freqs),
+    nu = prior("gamma", priors$nu[[1L]], 1 / priors$nu[[2L]]),
+    pair_shape = prior("gamma", 1, priors$pair_shape_rate),
+    rds = prior("normal", priors$psi1, priors$psi2),
+    doublets = prior("dirichlet", priors$doublets),
+    kappa = prior("normal", priors$kappa),
+    double = prior("normal", priors$double)
+  )
+}

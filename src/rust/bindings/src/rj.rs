@@ -1,0 +1,275 @@
+//! CoevRJ. `R/coevrj-model.R` and `R/coevrj-rounds.R` build the lists that are read here.
+
+use std::time::Instant;
+
+use coevrs_core::error::Result;
+use coevrs_core::rj::alignment::Alignment;
+use coevrs_core::rj::likelihood::{Scorer, Scratch};
+use coevrs_core::rj::model::{Model, Pair, PairModel, Parameters, Prior, Profile, SiteModel};
+use coevrs_core::rj::problem::Problem;
+use coevrs_core::rj::sampler::{advance, Draw, Sampler};
+use coevrs_core::rj::simulate::simulate;
+use coevrs_core::rj::splits::Sample;
+use coevrs_core::rj::unrooted::Unrooted;
+use coevrs_core::rng::stream;
+use coevrs_core::tree::Edge;
+use extendr_api::prelude::*;
+
+use crate::convert::{self, answer, field};
+use crate::host::{watch, width};
+
+fn alignment(bases: &Robj) -> Alignment {
+    Alignment::new(bases.nrows(), bases.as_raw_slice().expect("a raw matrix"))
+}
+
+fn model(spec: &List) -> Model {
+    Model {
+        sites: match field::<String>(spec, "site_model").as_str() {
+            "jc" => SiteModel::JukesCantor,
+            _ => SiteModel::GtrGamma,
+        },
+        pairs: match field::<String>(spec, "pair_model").as_str() {
+            "coev" => PairModel::Coev,
+            "rna" => PairModel::Rna,
+            _ => PairModel::None,
+        },
+        pair_gamma: field(spec, "pair_gamma"),
+    }
+}
+
+/// In the order of `Name`.
+const NAMES: [&str; 9] = [
+    "shape",
+    "rates",
+    "freqs",
+    "nu",
+    "pair_shape",
+    "rds",
+    "doublets",
+    "kappa",
+    "double",
+];
+
+fn parameters(spec: &List) -> Parameters {
+    let values: List = field(spec, "values");
+    Parameters(NAMES.map(|name| field(&values, name)))
+}
+
+fn prior(spec: &List) -> Option<Prior> {
+    let numbers: Vec<f64> = field(spec, "numbers");
+    match field::<String>(spec, "family").as_str() {
+        "gamma" => Some(Prior::Gamma {
+            shape: numbers[0],
+            rate: numbers[1],
+        }),
+        "dirichlet" => Some(Prior::Dirichlet(numbers)),
+        "normal" => Some(Prior::Normal(
+            numbers.chunks(2).map(|m| (m[0], m[1])).collect(),
+        )),
+        _ => None,
+    }
+}
+
+fn problem(spec: &List, run: &List) -> Result<Problem> {
+    let priors: List = field(spec, "priors");
+    let tree: List = field(spec, "tree");
+    let tree = (!tree.is_empty())
+        .then(|| convert::tree(&tree))
+        .transpose()?;
+    Ok(Problem {
+        alignment: alignment(&field(spec, "bases")),
+        model: model(spec),
+        start: parameters(spec),
+        priors: NAMES.map(|name| prior(&field(&priors, name))),
+        branch_rate: field(spec, "branch_rate"),
+        pair_rate: field(spec, "pair_rate"),
+        start_tree: tree.as_ref().map(Unrooted::from_tree),
+        free_topology: field(spec, "free_topology"),
+        free_lengths: field(spec, "free_lengths"),
+        power: field(spec, "power"),
+        n_chains: field(spec, "chains"),
+        warm_up: field(spec, "warm_up"),
+        width: width(run),
+    })
+}
+
+/// Both sites and the profile of each pair in turn.
+fn pairs_to_r(pairs: &[Pair]) -> Vec<i32> {
+    let numbers = |pair: &Pair| [pair.sites[0] + 1, pair.sites[1] + 1, pair.profile.0.into()];
+    pairs.iter().flat_map(numbers).map(|x| x as i32).collect()
+}
+
+/// The parents and then the children, as in ape's `edge`.
+fn nodes_to_r(edges: &[Edge]) -> Vec<i32> {
+    let nodes = (edges.iter().map(|e| e.parent)).chain(edges.iter().map(|e| e.child));
+    nodes.map(|node| node as i32 + 1).collect()
+}
+
+fn lengths_to_r(edges: &[Edge]) -> Vec<f64> {
+    edges.iter().map(|edge| edge.length).collect()
+}
+
+fn run_to_r(sampler: &Sampler, draws: &[Draw]) -> List {
+    let states = || draws.iter().map(|draw| &draw.1);
+    let trees: Vec<_> = states().map(|state| state.tree.edges()).collect();
+    let scalars = states().map(|state| {
+        let totals = [
+            state.ln_likelihood,
+            state.tree.total_length(),
+            state.pairs.len() as f64,
+        ];
+        [&totals[..], &state.parameters.0.concat()].concat()
+    });
+    let tally = sampler.tally().0.as_flattened().iter();
+    list!(
+        state = Raw::from_bytes(&sampler.to_bytes()),
+        iteration = sampler.iteration() as f64,
+        warm_up = sampler
+            .warmed_up_at()
+            .map_or(f64::INFINITY, |end| end as f64),
+        tally = tally.map(|&count| count as f64).collect::<Vec<_>>(),
+        draws = list!(
+            iteration = draws.iter().map(|draw| draw.0 as f64).collect::<Vec<_>>(),
+            scalars = List::from_values(scalars),
+            nodes = List::from_values(trees.iter().map(|edges| nodes_to_r(edges))),
+            lengths = List::from_values(trees.iter().map(|edges| lengths_to_r(edges))),
+            pairs = List::from_values(states().map(|state| pairs_to_r(&state.pairs)))
+        )
+    )
+}
+
+/// Advances the runs numbered `indices` from their `states`, which are empty at the start.
+#[extendr]
+fn rs_rj_advance(spec: List, states: List, indices: &[i32], leg: List, run: List) -> Robj {
+    answer(|| {
+        let started = Instant::now();
+        let problem = problem(&spec, &run)?;
+        problem.check_memory(indices.len())?;
+        let (seed, seconds): (u64, f64) = (field(&spec, "seed"), field(&leg, "seconds"));
+        let span = (field(&leg, "target"), field(&leg, "stride"));
+        let bytes = |state: Robj| state.as_raw_slice().expect("a raw vector").to_vec();
+        let states: Vec<_> = states.values().map(bytes).collect();
+        let (samplers, draws, interrupted) = watch(&run, |run| {
+            let sampler = |(state, &index): (&Vec<u8>, &i32)| match state.is_empty() {
+                true => Sampler::new(&problem, seed, index as u64, run),
+                false => Sampler::from_bytes(state),
+            };
+            let samplers = states.iter().zip(indices).map(sampler);
+            let mut samplers = samplers.collect::<Result<Vec<_>>>()?;
+            let time_is_up = || started.elapsed().as_secs_f64() >= seconds;
+            let draws = advance(&problem, &mut samplers, span, time_is_up, run);
+            Ok((samplers, draws, run.check().is_err()))
+        })?;
+        let runs = samplers
+            .iter()
+            .zip(&draws)
+            .map(|(s, draws)| run_to_r(s, draws));
+        Ok(list!(
+            runs = List::from_values(runs),
+            interrupted = interrupted
+        ))
+    })
+}
+
+/// The log-likelihood of each site alone, and of each of `pairs`.
+#[extendr]
+fn rs_rj_loglik(spec: List, bases: Robj, tree: List, pairs: &[i32], run: List) -> Robj {
+    answer(|| {
+        let (alignment, model, width) = (alignment(&bases), model(&spec), width(&run));
+        let point = (
+            &Unrooted::from_tree(&convert::tree(&tree)?),
+            &parameters(&spec),
+        );
+        let scorer = Scorer::new(&alignment, model, width, point);
+        let mut scratch = Scratch::default();
+        let pairs = pairs.chunks_exact(3).map(|numbers| Pair {
+            sites: [numbers[0] as usize - 1, numbers[1] as usize - 1],
+            profile: Profile(numbers[2] as u16),
+        });
+        Ok(list!(
+            sites = (0..alignment.n_sites())
+                .map(|s| scorer.site(s))
+                .collect::<Vec<_>>(),
+            pairs = pairs
+                .map(|pair| scorer.pair(&pair, &mut scratch))
+                .collect::<Vec<_>>()
+        ))
+    })
+}
+
+#[extendr]
+fn rs_rj_simulate(spec: List, tree: List, sizes: &[i32], seed: f64, run: List) -> Robj {
+    answer(|| {
+        let (tree, process) = (convert::tree(&tree)?, (model(&spec), &parameters(&spec)));
+        let sizes = (sizes[0] as usize, sizes[1] as usize);
+        let mut rng = stream(seed as u64, 0);
+        let simulated = watch(&run, |run| simulate(&tree, process, sizes, &mut rng, run))?;
+        let bases = Raw::from_bytes(&simulated.bases);
+        Ok(list!(bases = bases, pairs = pairs_to_r(&simulated.pairs)))
+    })
+}
+
+/// Calls `summarise` on the trees that `tree_sample()` describes.
+fn with_sample<T>(trees: &List, summarise: impl FnOnce(Sample) -> T) -> T {
+    let mut edges = Vec::new();
+    let (nodes, lengths): (List, List) = (field(trees, "nodes"), field(trees, "lengths"));
+    for (nodes, lengths) in nodes.values().zip(lengths.values()) {
+        let nodes = convert::from_indices(nodes.as_integer_slice().expect("integers"));
+        let lengths = lengths.as_real_slice().expect("numbers");
+        edges.extend(lengths.iter().enumerate().map(|(e, &length)| Edge {
+            parent: nodes[e],
+            child: nodes[lengths.len() + e],
+            length,
+        }));
+    }
+    summarise(Sample {
+        n_tips: field(trees, "n_tips"),
+        edges: &edges,
+        n_runs: field(trees, "n_runs"),
+    })
+}
+
+/// The inner splits that some run holds at least `least` times.
+#[extendr]
+fn rs_rj_splits(trees: List, least: f64) -> List {
+    with_sample(&trees, |sample| {
+        let splits = sample.splits();
+        let common = splits
+            .iter()
+            .filter(|s| s.counts.iter().any(|&n| n as f64 >= least));
+        let inner: Vec<_> = common
+            .map(|s| (s, sample.tips(s)))
+            .filter(|s| s.1.len() > 1)
+            .collect();
+        let numbers = |tips: &[usize]| tips.iter().map(|&tip| tip as i32 + 1).collect::<Vec<_>>();
+        let counts = inner
+            .iter()
+            .flat_map(|s| &s.0.counts)
+            .map(|&count| count as i32);
+        list!(
+            counts = counts.collect::<Vec<_>>(),
+            total_length = inner.iter().map(|s| s.0.total_length).collect::<Vec<_>>(),
+            tips = List::from_values(inner.iter().map(|s| numbers(&s.1)))
+        )
+    })
+}
+
+#[extendr]
+fn rs_rj_consensus(trees: List) -> List {
+    let (edges, support): (Vec<_>, Vec<_>) =
+        with_sample(&trees, |s| s.consensus()).into_iter().unzip();
+    list!(
+        nodes = nodes_to_r(&edges),
+        lengths = lengths_to_r(&edges),
+        support = support
+    )
+}
+
+extendr_module! {
+    mod rj;
+    fn rs_rj_advance;
+    fn rs_rj_loglik;
+    fn rs_rj_simulate;
+    fn rs_rj_splits;
+    fn rs_rj_consensus;
+}

@@ -1,0 +1,119 @@
+//! The table from which pairs are proposed. It is built during the warm-up, and then frozen.
+//!
+//! Each variable site has a short list of weighted partners, and a background weight that is
+//! spread over all variable sites, so that every pair stays reachable.
+
+mod beliefs;
+mod screen;
+mod survey;
+
+use rand::seq::SliceRandom;
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::alignment::Alignment;
+pub use survey::survey;
+
+const LONGEST_LIST: usize = 128;
+const BACKGROUND: f64 = 0.05;
+const LEAST_WEIGHT: f64 = 0.003;
+
+/// Sites in rising order, with the running sum of their weights.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Weighted(Vec<(usize, f64)>);
+
+impl Weighted {
+    fn new(mut entries: Vec<(usize, f64)>) -> Self {
+        entries.sort_by_key(|entry| entry.0);
+        for i in 1..entries.len() {
+            entries[i].1 += entries[i - 1].1;
+        }
+        Self(entries)
+    }
+
+    fn total(&self) -> f64 {
+        self.0.last().map_or(0.0, |entry| entry.1)
+    }
+
+    fn weight(&self, site: usize) -> f64 {
+        match self.0.binary_search_by_key(&site, |entry| entry.0) {
+            Ok(0) => self.0[0].1,
+            Ok(i) => self.0[i].1 - self.0[i - 1].1,
+            Err(_) => 0.0,
+        }
+    }
+
+    /// The site whose stretch of the running sum holds `point`.
+    fn at(&self, point: f64) -> Option<usize> {
+        let index = self.0.partition_point(|entry| entry.1 <= point);
+        self.0.get(index).map(|entry| entry.0)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Candidates {
+    /// The variable sites, each with the weight of its list and its background.
+    sites: Weighted,
+    /// For every site, its partners.
+    lists: Vec<Weighted>,
+}
+
+impl Candidates {
+    /// The alignment must have a variable site.
+    pub fn new(alignment: &Alignment, weighted: impl Iterator<Item = ([usize; 2], f64)>) -> Self {
+        let mut lists = vec![Vec::new(); alignment.n_sites()];
+        for ([a, b], weight) in weighted.filter(|entry| entry.1 > LEAST_WEIGHT) {
+            lists[a].push((b, weight));
+            lists[b].push((a, weight));
+        }
+        let heaviest = |mut list: Vec<(usize, f64)>| {
+            list.sort_by(|a, b| b.1.total_cmp(&a.1));
+            list.truncate(LONGEST_LIST);
+            Weighted::new(list)
+        };
+        let lists: Vec<_> = lists.into_iter().map(heaviest).collect();
+        let variable = alignment.variable_sites().iter();
+        let totals = variable.map(|&site| (site, lists[site].total() + BACKGROUND));
+        Self {
+            sites: Weighted::new(totals.collect()),
+            lists,
+        }
+    }
+
+    /// Every listed pair, perhaps twice, with the lesser site first.
+    fn pairs(&self) -> impl Iterator<Item = [usize; 2]> + '_ {
+        let lists = self.lists.iter().enumerate();
+        lists.flat_map(|(a, list)| list.0.iter().map(move |&(b, _)| [a.min(b), a.max(b)]))
+    }
+
+    /// How many moves an iteration tries: enough to offer each likely pair about once.
+    pub fn attempts(&self) -> usize {
+        32 + (4.0 * self.sites.total()).min(8.0 * self.sites.0.len() as f64) as usize
+    }
+
+    pub fn draw_site(&self, rng: &mut impl Rng) -> usize {
+        let point = rng.gen::<f64>() * self.sites.total();
+        self.sites.at(point).unwrap_or(self.sites.0[0].0)
+    }
+
+    /// A variable site, which may be `site` itself.
+    pub fn draw_partner(&self, site: usize, rng: &mut impl Rng) -> usize {
+        let list = &self.lists[site];
+        let listed = list.at(rng.gen::<f64>() * (list.total() + BACKGROUND));
+        listed.unwrap_or_else(|| self.sites.0.choose(rng).map_or(site, |entry| entry.0))
+    }
+
+    fn weight(&self, from: usize, to: usize) -> f64 {
+        self.lists[from].weight(to) + BACKGROUND / self.sites.0.len() as f64
+    }
+
+    /// The chance that [`Self::draw_partner`] offers `to`.
+    pub fn chance(&self, from: usize, to: usize) -> f64 {
+        self.weight(from, to) / (self.lists[from].total() + BACKGROUND)
+    }
+
+    /// The chance that a drawn site and its drawn partner are `a` and `b`, in either order.
+    pub fn chance_of_pair(&self, a: usize, b: usize) -> f64 {
+        (self.weight(a, b) + self.weight(b, a)) / self.sites.total()
+    }
+}

@@ -1,0 +1,110 @@
+//! One Markov chain, and the order of the moves in its iteration.
+
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::candidates::Candidates;
+use super::likelihood::{Likelihood, Scorer};
+use super::model::{Pair, Parameters};
+use super::moves::{Move, Tally, Tuning};
+use super::parsimony::Parsimony;
+use super::problem::Problem;
+use super::unrooted::Unrooted;
+use crate::rng::Stream;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    pub tree: Unrooted,
+    pub parameters: Parameters,
+    pub pairs: Vec<Pair>,
+    /// Right at the end of an iteration.
+    pub ln_likelihood: f64,
+}
+
+/// A chain's caches. Nothing in them outlives an iteration but their memory.
+pub struct Workspace<'a> {
+    pub likelihood: Likelihood<'a>,
+    pub parsimony: Parsimony,
+    scorer: Option<Scorer<'a>>,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(problem: &'a Problem, parallel: bool) -> Self {
+        let Problem {
+            alignment,
+            model,
+            width,
+            ..
+        } = problem;
+        Self {
+            likelihood: Likelihood::new(alignment, *model, *width, parallel),
+            parsimony: Parsimony::new(alignment, *width),
+            scorer: None,
+        }
+    }
+
+    pub fn load(&mut self, state: &State) {
+        self.likelihood.load(&state.parameters, &state.pairs);
+        self.parsimony.forget();
+    }
+
+    pub fn scorer(&mut self, problem: &'a Problem, state: &State) -> &Scorer<'a> {
+        let point = (&state.tree, &state.parameters);
+        if let Some(scorer) = &mut self.scorer {
+            scorer.update(point);
+        }
+        self.scorer.get_or_insert_with(|| {
+            Scorer::new(&problem.alignment, problem.model, problem.width, point)
+        })
+    }
+}
+
+/// Everything that a move needs.
+pub struct Chain<'a, 'w> {
+    pub problem: &'a Problem,
+    pub state: &'w mut State,
+    pub work: &'w mut Workspace<'a>,
+    pub tally: &'w mut Tally,
+    /// The power of the likelihood.
+    pub power: f64,
+    /// How far proposals trust parsimony; the sampler sets it to `power`.
+    pub trust: f64,
+    pub rng: Stream,
+}
+
+impl Chain<'_, '_> {
+    pub fn iterate(&mut self, tuning: &mut Tuning, candidates: Option<&Candidates>, adapt: bool) {
+        self.work.load(self.state);
+        if self.problem.free_lengths {
+            self.tour(&[Move::Branch, Move::Interchange, Move::Regraft]);
+        }
+        self.move_parameters(tuning, adapt);
+        if let Some(candidates) = candidates {
+            self.move_pairs(candidates);
+        }
+    }
+
+    /// Walks once round the tree, trying `moves` at each port.
+    ///
+    /// The port is an auxiliary variable, uniform over all ports. A step onward permutes the ports
+    /// of the present tree, and each move is reversed from the port that it was made at, so both
+    /// keep the posterior. A list of branches made in advance would not, once the tree changed.
+    pub fn tour(&mut self, moves: &[Move]) {
+        let n_ports = self.state.tree.n_ports();
+        let mut port = self.rng.gen_range(0..n_ports);
+        for _ in 0..n_ports {
+            for kind in moves {
+                let tree = &self.state.tree;
+                let across = tree.across(port);
+                let rearranges = self.problem.free_topology && !tree.is_tip(port);
+                match kind {
+                    Move::Branch if port < across => self.move_branch(port),
+                    Move::Interchange if rearranges && port < across => self.interchange(port),
+                    Move::Regraft if rearranges => self.regraft(port),
+                    _ => {}
+                }
+            }
+            port = self.state.tree.onward(port);
+        }
+    }
+}

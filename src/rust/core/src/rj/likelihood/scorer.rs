@@ -1,0 +1,96 @@
+//! The likelihood of any one site or pair, on a tree and parameters that are held still.
+
+use super::block::Block;
+use super::pairs::Pairs;
+use super::pass::{Pass, Plan, Transitions};
+use super::sites::Sites;
+use crate::rj::alignment::Alignment;
+use crate::rj::model::{Model, Pair, Parameters};
+use crate::rj::unrooted::Unrooted;
+use crate::simd::Width;
+
+pub struct Scorer<'a> {
+    alignment: &'a Alignment,
+    model: Model,
+    width: Width,
+    /// Every pattern, paired or not, so that a pair can be split without a pass.
+    sites: Vec<Block<Sites>>,
+    by_pattern: Vec<f64>,
+    plan: Plan,
+    classes: Vec<(Pairs, Transitions)>,
+}
+
+/// The memory that one thread needs to score pairs.
+#[derive(Default)]
+pub struct Scratch {
+    columns: Option<Pairs>,
+    pass: Pass,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(
+        alignment: &'a Alignment,
+        model: Model,
+        width: Width,
+        (tree, parameters): (&Unrooted, &Parameters),
+    ) -> Self {
+        let patterns: Vec<_> = (0..alignment.n_patterns()).map(|p| (p, 1)).collect();
+        let process = model.site_process(parameters);
+        let sites = super::cut(&patterns)
+            .map(|share| Block::new(Sites::new(alignment, share, process.clone()), width));
+        let mut scorer = Self {
+            alignment,
+            model,
+            width,
+            sites: sites.collect(),
+            by_pattern: Vec::new(),
+            plan: Plan::new(tree),
+            classes: Vec::new(),
+        };
+        scorer.update((tree, parameters));
+        scorer
+    }
+
+    pub fn update(&mut self, (tree, parameters): (&Unrooted, &Parameters)) {
+        self.plan = Plan::new(tree);
+        self.by_pattern.clear();
+        let process = self.model.site_process(parameters);
+        for block in &mut self.sites {
+            block.columns.process.clone_from(&process);
+            // Only the last block is padded.
+            self.by_pattern.extend(block.by_column(&self.plan, 1.0).0);
+        }
+        let mut memory = std::mem::take(&mut self.classes).into_iter();
+        for class in 0..self.model.n_classes() {
+            let process = self.model.pair_process(parameters, class);
+            let columns = Pairs::new(self.alignment.n_taxa(), process);
+            let mut transitions = memory.next().map(|old| old.1).unwrap_or_default();
+            transitions.fill(self.width, &columns, &self.plan, 1.0);
+            self.classes.push((columns, transitions));
+        }
+    }
+
+    /// The log-likelihood of `site`, if it evolves alone.
+    pub fn site(&self, site: usize) -> f64 {
+        self.by_pattern[self.alignment.pattern_of(site)]
+    }
+
+    pub fn pair(&self, pair: &Pair, scratch: &mut Scratch) -> f64 {
+        let (class, transitions) = &self.classes[pair.profile.class()];
+        let columns = scratch
+            .columns
+            .get_or_insert_with(|| Pairs::new(self.alignment.n_taxa(), class.process.clone()));
+        // A pass reads no more of the process than these.
+        columns.process.freqs = class.process.freqs;
+        columns.clear();
+        columns.push(self.alignment, pair);
+        scratch
+            .pass
+            .run(self.width, columns, &self.plan, transitions)[0]
+    }
+
+    /// How much the log-likelihood rises when two sites become `pair`.
+    pub fn gain(&self, pair: &Pair, scratch: &mut Scratch) -> f64 {
+        self.pair(pair, scratch) - self.site(pair.sites[0]) - self.site(pair.sites[1])
+    }
+}

@@ -1,0 +1,135 @@
+//! The continuous parameters and their priors.
+//!
+//! Each parameter is one positive number or a point of a simplex. Moves see it through unbounded
+//! coordinates: its logarithm, or the logarithms of its ratios to its last part. For `(r, d, s)`
+//! these are the paper's ψ1 and ψ2.
+
+use std::ops::{Index, IndexMut};
+
+use rand::Rng;
+use rand_distr::{Gamma, StandardNormal};
+use serde::{Deserialize, Serialize};
+
+/// Coordinates stay within ± this, so that no rate matrix is numerically singular.
+const BOUND: f64 = 20.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Name {
+    Shape,
+    /// AC, AG, AT, CG, CT, GT.
+    Rates,
+    Freqs,
+    Nu,
+    PairShape,
+    /// r, d, s.
+    Coev,
+    /// The shares of G–C, A–U, G–U and mismatches.
+    Doublets,
+    Kappa,
+    Double,
+}
+
+impl Name {
+    pub const OF_SITES: [Name; 3] = [Name::Shape, Name::Rates, Name::Freqs];
+    pub const OF_PAIRS: [Name; 6] = [
+        Name::Nu,
+        Name::PairShape,
+        Name::Coev,
+        Name::Doublets,
+        Name::Kappa,
+        Name::Double,
+    ];
+}
+
+/// The value of each [`Name`], in order.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Parameters(pub [Vec<f64>; 9]);
+
+impl Index<Name> for Parameters {
+    type Output = Vec<f64>;
+    fn index(&self, name: Name) -> &Vec<f64> {
+        &self.0[name as usize]
+    }
+}
+
+impl IndexMut<Name> for Parameters {
+    fn index_mut(&mut self, name: Name) -> &mut Vec<f64> {
+        &mut self.0[name as usize]
+    }
+}
+
+impl Parameters {
+    pub fn coordinates(&self, name: Name) -> Vec<f64> {
+        match self[name].as_slice() {
+            [value] => vec![value.ln()],
+            [parts @ .., last] => parts.iter().map(|part| (part / last).ln()).collect(),
+            [] => Vec::new(),
+        }
+    }
+
+    pub fn dimension(&self, name: Name) -> usize {
+        (self[name].len() - 1).max(1)
+    }
+
+    pub fn set_coordinates(&mut self, name: Name, coordinates: &[f64]) {
+        let values = &mut self[name];
+        values.fill(1.0);
+        for (value, x) in values.iter_mut().zip(coordinates) {
+            *value = x.exp();
+        }
+        if values.len() > 1 {
+            let total: f64 = values.iter().sum();
+            values.iter_mut().for_each(|value| *value /= total);
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Prior {
+    Gamma {
+        shape: f64,
+        rate: f64,
+    },
+    Dirichlet(Vec<f64>),
+    /// The mean and standard deviation of each coordinate.
+    Normal(Vec<(f64, f64)>),
+}
+
+impl Prior {
+    /// The log density of the coordinates `x`, up to a constant.
+    pub fn ln_density(&self, x: &[f64]) -> f64 {
+        if !x.iter().all(|x| x.abs() <= BOUND) {
+            return f64::NEG_INFINITY;
+        }
+        match self {
+            Prior::Gamma { shape, rate } => shape * x[0] - rate * x[0].exp(),
+            Prior::Dirichlet(weights) => {
+                let ln_total = x.iter().map(|x| x.exp()).sum::<f64>().ln_1p();
+                let weighted: f64 = x.iter().zip(weights).map(|(x, weight)| x * weight).sum();
+                weighted - ln_total * weights.iter().sum::<f64>()
+            }
+            Prior::Normal(moments) => std::iter::zip(x, moments)
+                .map(|(x, (mean, sd))| -0.5 * ((x - mean) / sd).powi(2))
+                .sum(),
+        }
+    }
+
+    /// Coordinates drawn from the prior, or `None` if they fell outside the bounds.
+    pub fn draw(&self, rng: &mut impl Rng) -> Option<Vec<f64>> {
+        let mut ln_gamma = |shape| Some(rng.sample(Gamma::<f64>::new(shape, 1.0).ok()?).ln());
+        let x: Vec<f64> = match self {
+            Prior::Gamma { shape, rate } => vec![ln_gamma(*shape)? - rate.ln()],
+            Prior::Dirichlet(weights) => {
+                let (last, others) = weights.split_last()?;
+                let base = ln_gamma(*last)?;
+                let ratios = others.iter().map(|&weight| Some(ln_gamma(weight)? - base));
+                ratios.collect::<Option<_>>()?
+            }
+            Prior::Normal(moments) => moments
+                .iter()
+                .map(|(mean, sd)| mean + sd * rng.sample::<f64, _>(StandardNormal))
+                .collect(),
+        };
+        self.ln_density(&x).is_finite().then_some(x)
+    }
+}

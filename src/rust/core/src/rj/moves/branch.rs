@@ -1,0 +1,76 @@
+//! Branch lengths, proposed from the gamma density whose logarithm `(a − 1) ln t − b t` has the
+//! slope and curvature of the conditional posterior. Substitutions are nearly Poisson, so the
+//! proposal is nearly that posterior itself.
+
+use rand::Rng;
+use rand_distr::{Gamma, StandardNormal};
+use statrs::function::gamma::ln_gamma;
+
+use super::{hastings, threshold, Move};
+use crate::rj::chain::Chain;
+use crate::rj::likelihood::Slope;
+use crate::rj::messages::Focus;
+use crate::rj::unrooted::Port;
+
+/// The share of plain multiplier proposals, which find the way back from any tail.
+const MULTIPLIER_SHARE: f64 = 0.05;
+
+pub struct LengthProposal {
+    shape: f64,
+    rate: f64,
+}
+
+impl LengthProposal {
+    pub fn draw(&self, rng: &mut impl Rng) -> f64 {
+        let gamma = Gamma::new(self.shape, 1.0).expect("the shape is at least 1");
+        (rng.sample(gamma) / self.rate).max(f64::MIN_POSITIVE)
+    }
+
+    pub fn ln_density(&self, length: f64) -> f64 {
+        let scaled = self.rate * length;
+        self.shape * scaled.ln() - scaled - length.ln() - ln_gamma(self.shape)
+    }
+}
+
+impl Chain<'_, '_> {
+    pub(super) fn fit_length(&self, length: f64, slope: Slope) -> LengthProposal {
+        let prior_rate = self.problem.branch_rate;
+        let matched = 1.0 - length * length * self.power * slope.second;
+        let shape = if matched > 1.0 { matched.min(1e9) } else { 1.0 };
+        let rate = (shape - 1.0) / length - self.power * slope.first + prior_rate;
+        // Where the posterior still rises, aim at a few substitutions more.
+        let one_change = 1.0 / (self.power * self.problem.alignment.n_sites() as f64 + prior_rate);
+        let rate = rate.max(shape / (3.0 * length + 2.0 * one_change));
+        LengthProposal { shape, rate }
+    }
+
+    /// The part of the log posterior that depends on one branch.
+    fn ln_posterior(&self, length: f64, slope: Slope) -> f64 {
+        self.power * slope.value - self.problem.branch_rate * length
+    }
+
+    pub fn move_branch(&mut self, port: Port) {
+        let old = self.state.tree.length(port);
+        let before = self
+            .work
+            .likelihood
+            .curve(&self.state.tree, Focus::on(port), old);
+        let forward = self.fit_length(old, before);
+        let multiplies = self.rng.gen_bool(MULTIPLIER_SHARE);
+        let new = match multiplies {
+            true => old * self.rng.sample::<f64, _>(StandardNormal).exp(),
+            false => forward.draw(&mut self.rng),
+        };
+        let after = self.work.likelihood.along_curve(new);
+        let ln_ratio = match multiplies {
+            true => (new / old).ln(),
+            false => self.fit_length(new, after).ln_density(old) - forward.ln_density(new),
+        };
+        let gain = self.ln_posterior(new, after) - self.ln_posterior(old, before);
+        let accepted = gain + hastings(ln_ratio) > threshold(&mut self.rng);
+        if self.tally.record(Move::Branch, accepted) {
+            self.state.tree.set_length(port, new);
+        }
+        self.work.likelihood.known = Some(if accepted { after.value } else { before.value });
+    }
+}

@@ -1,0 +1,77 @@
+//! Metropolis–Hastings moves: each is accepted with probability
+//! `min(1, posterior ratio × Hastings ratio)`, where the last includes any Jacobian.
+
+mod branch;
+mod fitted;
+mod pairs;
+mod parameters;
+mod rearrange;
+mod rewire;
+
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+pub use parameters::Tuning;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Move {
+    Branch,
+    Interchange,
+    Regraft,
+    SiteParameters,
+    PairParameters,
+    /// Birth or death of a pair.
+    Jump,
+    /// One site takes a new partner.
+    Exchange,
+    /// Two pairs swap partners.
+    Mix,
+    /// Two pairs become one that joins a site of each, or the reverse.
+    Merge,
+    Profile,
+    /// Two heated chains swap states.
+    Swap,
+}
+
+impl Move {
+    /// In the proportions in which they are tried.
+    pub const ON_PAIRS: [Move; 10] = [
+        Move::Jump,
+        Move::Jump,
+        Move::Jump,
+        Move::Jump,
+        Move::Exchange,
+        Move::Exchange,
+        Move::Exchange,
+        Move::Mix,
+        Move::Merge,
+        Move::Profile,
+    ];
+}
+
+/// For each [`Move`], how often it was proposed, and how often accepted.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Tally(pub [[u64; 2]; 11]);
+
+impl Tally {
+    pub fn record(&mut self, kind: Move, accepted: bool) -> bool {
+        self.0[kind as usize][0] += 1;
+        self.0[kind as usize][1] += u64::from(accepted);
+        accepted
+    }
+}
+
+/// The log acceptance ratio that a move must exceed. A ratio that is not a number never does.
+pub fn threshold(rng: &mut impl Rng) -> f64 {
+    -rng.sample::<f64, _>(rand_distr::Exp1)
+}
+
+/// Marks a log Hastings ratio, so that a test can show that it notices when one is left out.
+#[inline]
+pub fn hastings(ln_ratio: f64) -> f64 {
+    #[cfg(test)]
+    if super::tests::WITHOUT_HASTINGS.get() {
+        return 0.0;
+    }
+    ln_ratio
+}

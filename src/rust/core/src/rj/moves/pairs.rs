@@ -1,0 +1,268 @@
+//! Reversible jumps between matchings. With the tree and the parameters held still, a matching of
+//! `k` pairs has posterior weight `p(k) / M(k, N) · Π L_ijφ / (L_i L_j |Φ_ij|)`.
+//!
+//! Every move replaces some pairs by others, whose profiles are drawn afresh. `q(j | i)` is the
+//! chance that the table of candidates offers `j` to `i`. An offer that does not suit the move,
+//! such as a birth at a paired site, is a rejection, and costs no likelihood.
+
+use rand::seq::SliceRandom;
+use rand::Rng;
+
+use super::{hastings, threshold, Move, Tally};
+use crate::rj::candidates::Candidates;
+use crate::rj::chain::Chain;
+use crate::rj::likelihood::{Scorer, Scratch};
+use crate::rj::model::{Pair, PairModel, Profile, ProfileChoice};
+use crate::rj::problem::Problem;
+use crate::rng::Stream;
+
+#[derive(Clone, Copy)]
+struct Scored {
+    pair: Pair,
+    /// `ln (L_ijφ / L_i L_j)`.
+    gain: f64,
+    /// The log prior of the profile, and its log chance of being proposed.
+    ln_prior: f64,
+    ln_proposal: f64,
+}
+
+pub struct Matching<'a> {
+    problem: &'a Problem,
+    scorer: &'a Scorer<'a>,
+    candidates: &'a Candidates,
+    power: f64,
+    rng: &'a mut Stream,
+    tally: &'a mut Tally,
+    scratch: Scratch,
+    pairs: Vec<Scored>,
+    /// For each site, its place in `pairs`.
+    place: Vec<Option<usize>>,
+}
+
+impl Chain<'_, '_> {
+    /// An empty matching on the chain's present tree and parameters.
+    pub fn matching<'m>(&'m mut self, candidates: &'m Candidates) -> Matching<'m> {
+        Matching {
+            problem: self.problem,
+            scorer: self.work.scorer(self.problem, self.state),
+            candidates,
+            power: self.power,
+            rng: &mut self.rng,
+            tally: self.tally,
+            scratch: Scratch::default(),
+            pairs: Vec::new(),
+            place: vec![None; self.problem.alignment.n_sites()],
+        }
+    }
+
+    /// This leaves the state's log-likelihood right.
+    pub fn move_pairs(&mut self, candidates: &Candidates) {
+        let pairs = std::mem::take(&mut self.state.pairs);
+        let mut matching = self.matching(candidates);
+        matching.set(&pairs);
+        for _ in 0..candidates.attempts() {
+            matching.attempt(&Move::ON_PAIRS);
+        }
+        (self.state.pairs, self.state.ln_likelihood) = (matching.pairs(), matching.ln_likelihood());
+    }
+}
+
+impl Matching<'_> {
+    pub fn set(&mut self, pairs: &[Pair]) {
+        self.pairs.clear();
+        self.place.fill(None);
+        for pair in pairs {
+            let scored = self.score(pair.sites, Some(pair.profile));
+            self.insert(scored.expect("a pair of the state is eligible"));
+        }
+    }
+
+    pub fn pairs(&self) -> Vec<Pair> {
+        self.pairs.iter().map(|scored| scored.pair).collect()
+    }
+
+    fn ln_likelihood(&self) -> f64 {
+        let alone = (0..self.place.len()).map(|site| self.scorer.site(site));
+        alone.chain(self.pairs.iter().map(|pair| pair.gain)).sum()
+    }
+
+    /// Tries one of `moves`. `None` stands for a proposal that could not be made.
+    pub fn attempt(&mut self, moves: &[Move]) -> Option<()> {
+        let grows = self.rng.gen();
+        match moves.choose(self.rng)? {
+            Move::Jump if grows => self.birth(),
+            Move::Jump => self.death(),
+            Move::Exchange => self.exchange(),
+            Move::Mix => self.mix(),
+            Move::Merge if grows => self.split(),
+            Move::Merge => self.merge(),
+            Move::Profile if self.problem.model.pairs == PairModel::Coev => self.change_profile(),
+            _ => None,
+        }
+    }
+
+    fn k(&self) -> f64 {
+        self.pairs.len() as f64
+    }
+
+    fn q(&self, from: usize, to: usize) -> f64 {
+        self.candidates.chance(from, to)
+    }
+
+    fn either_way(&self, a: usize, b: usize) -> f64 {
+        self.q(a, b) + self.q(b, a)
+    }
+
+    fn if_free(&self, site: usize) -> Option<usize> {
+        self.place[site].is_none().then_some(site)
+    }
+
+    /// A uniformly drawn paired site, and its partner.
+    fn draw_paired(&mut self) -> Option<[usize; 2]> {
+        let mut sites = self.pairs.choose(self.rng)?.pair.sites;
+        sites.shuffle(self.rng);
+        Some(sites)
+    }
+
+    /// Two pairs `[a, b]` and `[c, d]`, where `c` was offered to `a`.
+    fn draw_two_pairs(&mut self) -> Option<[usize; 4]> {
+        let [a, b] = self.draw_paired()?;
+        let c = self.candidates.draw_partner(a, self.rng);
+        let other = self.pairs[self.place[c]?].pair.sites;
+        (c != a && c != b).then_some([a, b, c, other[0] + other[1] - c])
+    }
+
+    fn birth(&mut self) -> Option<()> {
+        let site = self.candidates.draw_site(self.rng);
+        let a = self.if_free(site)?;
+        let site = self.candidates.draw_partner(a, self.rng);
+        let b = self.if_free(site).filter(|&b| b != a)?;
+        let forward = self.candidates.chance_of_pair(a, b);
+        self.replace(
+            Move::Jump,
+            &[],
+            &[[a, b]],
+            1.0 / ((self.k() + 1.0) * forward),
+        )
+    }
+
+    fn death(&mut self) -> Option<()> {
+        let [a, b] = self.draw_paired()?;
+        let ratio = self.candidates.chance_of_pair(a, b) * self.k();
+        self.replace(Move::Jump, &[a], &[], ratio)
+    }
+
+    fn exchange(&mut self) -> Option<()> {
+        let [kept, old] = self.draw_paired()?;
+        let site = self.candidates.draw_partner(kept, self.rng);
+        let new = self.if_free(site)?;
+        let ratio = self.q(kept, old) / self.q(kept, new);
+        self.replace(Move::Exchange, &[kept], &[[kept, new]], ratio)
+    }
+
+    fn mix(&mut self) -> Option<()> {
+        let [a, b, c, d] = self.draw_two_pairs()?;
+        let forward = self.either_way(a, c) + self.either_way(b, d);
+        let back = self.either_way(a, b) + self.either_way(c, d);
+        self.replace(Move::Mix, &[a, c], &[[a, c], [b, d]], back / forward)
+    }
+
+    fn merge(&mut self) -> Option<()> {
+        let [a, b, c, d] = self.draw_two_pairs()?;
+        let forward = self.either_way(a, c) / (2.0 * self.k());
+        let back = self.q(a, b) * self.q(c, d) / (self.k() - 1.0);
+        self.replace(Move::Merge, &[a, c], &[[a, c]], back / forward)
+    }
+
+    fn split(&mut self) -> Option<()> {
+        let [a, c] = self.draw_paired()?;
+        let offers = [a, c].map(|site| self.candidates.draw_partner(site, self.rng));
+        let b = self.if_free(offers[0])?;
+        let d = self.if_free(offers[1]).filter(|&d| d != b)?;
+        let forward = self.q(a, b) * self.q(c, d) / self.k();
+        let back = self.either_way(a, c) / (2.0 * (self.k() + 1.0));
+        self.replace(Move::Merge, &[a], &[[a, b], [c, d]], back / forward)
+    }
+
+    fn change_profile(&mut self) -> Option<()> {
+        let sites = self.draw_paired()?;
+        self.replace(Move::Profile, &[sites[0]], &[sites], 1.0)
+    }
+
+    /// Scores two sites with `profile`, or with a proposed one. `None` if they are not eligible.
+    fn score(&mut self, [a, b]: [usize; 2], profile: Option<Profile>) -> Option<Scored> {
+        let mut pair = Pair {
+            sites: [a.min(b), a.max(b)],
+            profile: Profile::NONE,
+        };
+        let (mut ln_prior, mut ln_proposal) = (0.0, 0.0);
+        if self.problem.model.pairs == PairModel::Coev {
+            let choice = ProfileChoice::new(&self.problem.alignment, pair.sites)?;
+            pair.profile = profile.unwrap_or_else(|| choice.draw(self.rng));
+            ln_prior = -(choice.count() as f64).ln();
+            ln_proposal = choice.chance(pair.profile).ln();
+        }
+        let gain = match self.place[a].map(|place| &self.pairs[place]) {
+            Some(known) if known.pair == pair => known.gain,
+            _ => self.scorer.gain(&pair, &mut self.scratch),
+        };
+        Some(Scored {
+            pair,
+            gain,
+            ln_prior,
+            ln_proposal,
+        })
+    }
+
+    /// Proposes to replace the pairs that hold the sites `old` by pairs of the sites `new`.
+    /// `ratio` is the Hastings ratio of the choice of sites.
+    fn replace(&mut self, kind: Move, old: &[usize], new: &[[usize; 2]], ratio: f64) -> Option<()> {
+        let k = self.pairs.len();
+        let mut ln_posterior = match new.len().cmp(&old.len()) {
+            std::cmp::Ordering::Greater => self.problem.ln_odds_of_pair(k + 1),
+            std::cmp::Ordering::Less => -self.problem.ln_odds_of_pair(k),
+            std::cmp::Ordering::Equal => 0.0,
+        };
+        let mut ln_ratio = ratio.ln();
+        let mut added = [None; 2];
+        for (slot, &sites) in added.iter_mut().zip(new) {
+            let scored = slot.insert(self.score(sites, None)?);
+            ln_posterior += self.power * scored.gain + scored.ln_prior;
+            ln_ratio -= scored.ln_proposal;
+        }
+        for &site in old {
+            let scored = &self.pairs[self.place[site]?];
+            ln_posterior -= self.power * scored.gain + scored.ln_prior;
+            ln_ratio += scored.ln_proposal;
+        }
+        let accepted = ln_posterior + hastings(ln_ratio) > threshold(self.rng);
+        if self.tally.record(kind, accepted) {
+            old.iter().for_each(|&site| self.remove(site));
+            added
+                .into_iter()
+                .flatten()
+                .for_each(|scored| self.insert(scored));
+        }
+        Some(())
+    }
+
+    fn insert(&mut self, scored: Scored) {
+        self.mark(scored.pair, Some(self.pairs.len()));
+        self.pairs.push(scored);
+    }
+
+    fn remove(&mut self, site: usize) {
+        let place = self.place[site].expect("only paired sites are removed");
+        let removed = self.pairs.swap_remove(place);
+        self.mark(removed.pair, None);
+        if let Some(moved) = self.pairs.get(place) {
+            self.mark(moved.pair, Some(place));
+        }
+    }
+
+    fn mark(&mut self, pair: Pair, place: Option<usize>) {
+        for site in pair.sites {
+            self.place[site] = place;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! A change of topology, proposed together with new lengths for the branches that it alters.
+//!
+//! Lengths that suited the old topology can cost the new one several units of log-likelihood,
+//! which is what makes islands of trees hard to leave. So the change gives rough lengths, and each
+//! is then drawn in turn from the gamma density fitted to it. No rough length survives, so there is
+//! no Jacobian: the Hastings ratio is the density of the same walk back over that of the walk out.
+//!
+//! Two gates drop hopeless proposals early, at random; their chances enter the ratio too.
+
+use super::{hastings, threshold, Move};
+use crate::rj::chain::Chain;
+use crate::rj::likelihood::Slope;
+use crate::rj::messages::Focus;
+use crate::rj::unrooted::{Link, Port, Unrooted};
+
+pub enum Change {
+    /// The subtrees behind two ports change places, with their branches.
+    Swap([Port; 2]),
+    /// The node of the port goes between `ends`, `share` of the way from the first.
+    Regraft { ends: [Port; 2], share: f64 },
+}
+
+pub struct Rewiring {
+    pub port: Port,
+    pub change: Change,
+    /// The branches of the new tree that get new lengths, in order. The first is `port`'s.
+    pub redrawn: Vec<Port>,
+}
+
+impl Rewiring {
+    pub fn apply(&self, tree: &mut Unrooted) {
+        match self.change {
+            Change::Swap([a, b]) => {
+                let (old_a, old_b) = (tree.link(a), tree.link(b));
+                tree.join((a, old_b.1, old_a.2));
+                tree.join((b, old_a.1, old_b.2));
+            }
+            Change::Regraft { ends, share } => {
+                let ([left, right], [a, b]) = (tree.siblings(self.port), tree.behind(self.port));
+                let divided = tree.length(ends[0]);
+                tree.join((a, b, tree.length(a) + tree.length(b)));
+                tree.join((left, ends[0], divided * share));
+                tree.join((right, ends[1], divided * (1.0 - share)));
+            }
+        }
+    }
+
+    pub fn focus(&self, trial: bool) -> Focus {
+        Focus {
+            port: self.port,
+            rewired: [true, matches!(self.change, Change::Swap(_))],
+            trial,
+        }
+    }
+
+    /// The redrawn branches as they are in `tree`, and then any others that the change joins.
+    fn links(&self, tree: &Unrooted) -> Vec<Link> {
+        let swapped = match &self.change {
+            Change::Swap(ports) => &ports[..],
+            Change::Regraft { .. } => &[],
+        };
+        self.redrawn
+            .iter()
+            .chain(swapped)
+            .map(|&port| tree.link(port))
+            .collect()
+    }
+}
+
+/// The log chance of going on, when the tempered log-likelihood has changed by `gain`.
+fn ln_gate(gain: f64, slack: f64) -> f64 {
+    (0.5 * (gain + slack)).min(0.0)
+}
+
+/// The loss that passes freely with rough lengths, and with fitted ones.
+const ROUGH_SLACK: f64 = 10.0;
+const FITTED_SLACK: f64 = 4.0;
+
+impl Chain<'_, '_> {
+    /// `ln_ratio` is the Hastings ratio of the choice of topology.
+    pub(super) fn try_rewiring(&mut self, kind: Move, both_ways: [&Rewiring; 2], ln_ratio: f64) {
+        let [forward, reverse] = both_ways;
+        let before = self.work.likelihood.value(&self.state.tree, forward.port);
+        let old = reverse.links(&self.state.tree);
+        let accepted = self.assess(both_ways, (&old, before), ln_ratio);
+        self.work.likelihood.roll_back();
+        let tree = &mut self.state.tree;
+        old.into_iter().for_each(|link| tree.join(link));
+        self.tally.record(kind, accepted.is_some());
+        if let Some((new, after)) = accepted {
+            new.into_iter().for_each(|link| tree.join(link));
+            self.work.likelihood.focus(tree, forward.focus(false));
+            self.work.parsimony.focus(tree, forward.focus(false));
+            self.work.likelihood.known = Some(after);
+        }
+    }
+
+    /// The new branches and log-likelihood, if the move is accepted. Leaves a trial to undo.
+    fn assess(
+        &mut self,
+        [forward, reverse]: [&Rewiring; 2],
+        (old, before): (&[Link], f64),
+        mut ln_ratio: f64,
+    ) -> Option<(Vec<Link>, f64)> {
+        let rough = self.enter(forward);
+        ln_ratio -= self.pass_gate(rough.value - before, ROUGH_SLACK)?;
+        let (ln_density, after) = self.redraw(forward, rough, None);
+        ln_ratio -= ln_density + self.pass_gate(after - before, FITTED_SLACK)?;
+        let new = forward.links(&self.state.tree);
+
+        self.work
+            .likelihood
+            .focus(&self.state.tree, Focus::trial(forward.port));
+        let rough = self.enter(reverse);
+        ln_ratio += self.redraw(reverse, rough, Some(old)).0
+            + ln_gate(self.power * (rough.value - after), ROUGH_SLACK)
+            + ln_gate(self.power * (before - after), FITTED_SLACK);
+
+        let n_redrawn = forward.redrawn.len();
+        let growth: f64 = new
+            .iter()
+            .zip(old)
+            .take(n_redrawn)
+            .map(|(new, old)| new.2 - old.2)
+            .sum();
+        let gain = self.power * (after - before) - self.problem.branch_rate * growth;
+        (gain + hastings(ln_ratio) > threshold(&mut self.rng)).then_some((new, after))
+    }
+
+    /// The log chance of passing, if the proposal does.
+    fn pass_gate(&mut self, gain: f64, slack: f64) -> Option<f64> {
+        let ln_chance = ln_gate(self.power * gain, slack);
+        (ln_chance > threshold(&mut self.rng)).then_some(ln_chance)
+    }
+
+    fn enter(&mut self, rewiring: &Rewiring) -> Slope {
+        let tree = &mut self.state.tree;
+        rewiring.apply(tree);
+        self.work
+            .likelihood
+            .curve(tree, rewiring.focus(true), tree.length(rewiring.port))
+    }
+
+    /// Gives each redrawn branch a drawn length, or its length in `given`. Returns the log density
+    /// of those lengths, and the log-likelihood with them.
+    fn redraw(
+        &mut self,
+        rewiring: &Rewiring,
+        mut slope: Slope,
+        given: Option<&[Link]>,
+    ) -> (f64, f64) {
+        let (mut ln_density, mut length) = (0.0, 0.0);
+        for (i, &port) in rewiring.redrawn.iter().enumerate() {
+            let rough = self.state.tree.length(port);
+            if i > 0 {
+                slope = self
+                    .work
+                    .likelihood
+                    .curve(&self.state.tree, Focus::trial(port), rough);
+            }
+            let proposal = self.fit_length(rough, slope);
+            length = given.map_or_else(|| proposal.draw(&mut self.rng), |links| links[i].2);
+            ln_density += proposal.ln_density(length);
+            self.state.tree.set_length(port, length);
+        }
+        (ln_density, self.work.likelihood.along_curve(length).value)
+    }
+}

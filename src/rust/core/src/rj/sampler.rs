@@ -1,0 +1,302 @@
+//! One run: a cold chain, its heated companions, and their warm-up.
+//!
+//! Each iteration draws from a stream of its own, derived from the seed and the iteration's number.
+//! So a run is a function of its seed alone, wherever it is paused and whatever the threads.
+
+use std::time::{Duration, Instant};
+
+use rand::RngCore;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::candidates::{survey, Candidates};
+pub use super::chain::State;
+use super::chain::{Chain, Workspace};
+use super::model::PairModel;
+pub use super::moves::Tally;
+use super::moves::{threshold, Move, Tuning};
+use super::parsimony::stepwise_addition;
+use super::problem::Problem;
+use crate::error::{Error, Result};
+use crate::rng::{stream, Stream};
+use crate::run::Run;
+
+/// The version of the saved state. It changes whenever the layout or its meaning does.
+const FORMAT: u32 = 1;
+
+const FIRST_TUNING: u64 = 3;
+/// A warm-up that is still climbing is doubled, up to this multiple of its shortest length.
+const LONGEST_WARM_UP: u64 = 16;
+const TARGET_SWAP_RATE: f64 = 0.3;
+const MEET_EVERY: Duration = Duration::from_millis(200);
+
+/// A chain's place on the ladder of temperatures. States move between rungs; tunings stay.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Rung {
+    state: State,
+    tuning: Tuning,
+    tally: Tally,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sampler {
+    seed: u64,
+    iteration: u64,
+    /// The iteration that ends the present stage of the warm-up, or that ended the last.
+    stage_end: u64,
+    warming: bool,
+    /// The cold chain's log-likelihoods during the present stage.
+    trace: Vec<f64>,
+    /// Rung `i` has the temperature `1 + i × spacing`.
+    spacing: f64,
+    rungs: Vec<Rung>,
+    candidates: Option<Candidates>,
+}
+
+/// The caches of a run's chains.
+pub struct Workspaces<'a>(Vec<Workspace<'a>>);
+
+impl<'a> Workspaces<'a> {
+    /// `parallel` shares each chain's columns among threads.
+    pub fn new(problem: &'a Problem, parallel: bool) -> Self {
+        Self(
+            (0..problem.n_chains)
+                .map(|_| Workspace::new(problem, parallel))
+                .collect(),
+        )
+    }
+}
+
+impl Sampler {
+    pub fn new(problem: &Problem, seed: u64, index: u64, run: &Run) -> Result<Self> {
+        let mut rng = stream(seed, index);
+        let seed = rng.next_u64();
+        let mut rung = || {
+            let mut tree = match &problem.start_tree {
+                Some(tree) => tree.clone(),
+                None => stepwise_addition(&problem.alignment, problem.width, &mut rng, run)?,
+            };
+            if problem.free_lengths {
+                tree.map_lengths(|length| length.clamp(1e-6, 2.0));
+            }
+            let state = State {
+                tree,
+                parameters: problem.start.clone(),
+                pairs: Vec::new(),
+                ln_likelihood: 0.0,
+            };
+            Ok(Rung {
+                tuning: Tuning::new(problem, &state),
+                tally: Tally::default(),
+                state,
+            })
+        };
+        Ok(Self {
+            seed,
+            iteration: 0,
+            stage_end: FIRST_TUNING,
+            warming: true,
+            trace: Vec::new(),
+            spacing: 1.2 / (problem.alignment.n_taxa() as f64).sqrt(),
+            rungs: (0..problem.n_chains)
+                .map(|_| rung())
+                .collect::<Result<_>>()?,
+            candidates: None,
+        })
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        bincode::serialize(&(FORMAT, self)).expect("plain data")
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        match bincode::deserialize(bytes) {
+            Ok((FORMAT, sampler)) => Ok(sampler),
+            _ => Err(Error::UnreadableState),
+        }
+    }
+
+    pub fn iteration(&self) -> u64 {
+        self.iteration
+    }
+
+    /// The last iteration of the warm-up, once that is over.
+    pub fn warmed_up_at(&self) -> Option<u64> {
+        (!self.warming).then_some(self.stage_end)
+    }
+
+    pub fn state(&self) -> &State {
+        &self.rungs[0].state
+    }
+
+    /// The cold chain's moves since the warm-up.
+    pub fn tally(&self) -> &Tally {
+        &self.rungs[0].tally
+    }
+
+    fn power(&self, problem: &Problem, rung: usize) -> f64 {
+        problem.power / (1.0 + rung as f64 * self.spacing)
+    }
+
+    fn stream(&self, task: usize) -> Stream {
+        stream(self.seed, self.iteration << 16 | task as u64)
+    }
+
+    fn each_chain<'a>(
+        &mut self,
+        problem: &'a Problem,
+        work: &mut Workspaces<'a>,
+        task: impl Fn(&mut Chain, &mut Tuning, Option<&Candidates>) + Sync,
+    ) {
+        let settings: Vec<_> = (0..self.rungs.len())
+            .map(|rung| (self.power(problem, rung), self.stream(rung)))
+            .collect();
+        let chains = (&mut self.rungs, &mut work.0, settings).into_par_iter();
+        chains.for_each(|(rung, work, (power, rng))| {
+            let mut chain = Chain {
+                problem,
+                state: &mut rung.state,
+                work,
+                tally: &mut rung.tally,
+                power,
+                trust: power,
+                rng,
+            };
+            task(&mut chain, &mut rung.tuning, self.candidates.as_ref());
+        });
+    }
+
+    /// One iteration of every chain. If the run is cancelled, the sampler stays as it was.
+    pub fn step<'a>(
+        &mut self,
+        problem: &'a Problem,
+        work: &mut Workspaces<'a>,
+        run: &Run,
+    ) -> Result<()> {
+        run.check()?;
+        if self.warming && self.iteration == self.stage_end {
+            let mut tuned = self.clone();
+            tuned.end_stage(problem, work, run)?;
+            *self = tuned;
+        }
+        let adapt = self.warming;
+        self.each_chain(problem, work, |chain, tuning, candidates| {
+            chain.iterate(tuning, candidates, adapt);
+        });
+        self.swap(problem);
+        if self.warming {
+            self.trace.push(self.state().ln_likelihood);
+        }
+        self.iteration += 1;
+        Ok(())
+    }
+
+    /// Offers swaps to even and odd neighbours in turn, which carries a state along the ladder.
+    fn swap(&mut self, problem: &Problem) {
+        let mut rng = self.stream(self.rungs.len());
+        for cooler in (self.iteration as usize % 2..self.rungs.len() - 1).step_by(2) {
+            let gap = self.power(problem, cooler) - self.power(problem, cooler + 1);
+            let (lower, upper) = self.rungs.split_at_mut(cooler + 1);
+            let (cool, hot) = (&mut lower[cooler], &mut upper[0]);
+            let ln_ratio = gap * (hot.state.ln_likelihood - cool.state.ln_likelihood);
+            if cool
+                .tally
+                .record(Move::Swap, ln_ratio > threshold(&mut rng))
+            {
+                std::mem::swap(&mut cool.state, &mut hot.state);
+            }
+            if self.warming {
+                let surplus = ln_ratio.min(0.0).exp() - TARGET_SWAP_RATE;
+                self.spacing = (self.spacing * (0.05 * surplus).exp()).clamp(1e-3, 1.0);
+            }
+        }
+    }
+
+    fn end_stage<'a>(
+        &mut self,
+        problem: &'a Problem,
+        work: &mut Workspaces<'a>,
+        run: &Run,
+    ) -> Result<()> {
+        let end = self.stage_end;
+        let may_end = end >= problem.warm_up;
+        self.warming = !may_end || (end < LONGEST_WARM_UP * problem.warm_up && self.is_climbing());
+        self.trace.clear();
+        self.each_chain(problem, work, |chain, tuning, _| {
+            chain.refit_parameters(tuning, run);
+            *chain.tally = Tally::default();
+        });
+        run.check()?;
+        let can_pair = problem.alignment.variable_sites().len() >= 2;
+        if problem.model.pairs != PairModel::None && can_pair {
+            let thorough = 8 * end >= problem.warm_up;
+            let cold = (&self.rungs[0].state, &mut work.0[0]);
+            let previous = self.candidates.as_ref();
+            self.candidates = Some(survey(problem, cold, previous, thorough, run)?);
+        }
+        if self.warming {
+            self.stage_end = if may_end {
+                2 * end
+            } else {
+                (3 * end).min(problem.warm_up)
+            };
+        }
+        Ok(())
+    }
+
+    /// Whether the first third of the stage lay clearly below the last.
+    fn is_climbing(&self) -> bool {
+        use statrs::statistics::Statistics;
+        let third = self.trace.len() / 3;
+        let (early, late) = (
+            &self.trace[..third],
+            &self.trace[self.trace.len() - third..],
+        );
+        late.mean() - early.mean() > 1.5 * late.std_dev()
+    }
+}
+
+/// A state of the cold chain, and the iteration that it ended.
+pub type Draw = (u64, State);
+
+/// Advances each run to iteration `target`, keeping every `stride`th state.
+///
+/// The runs keep abreast. They stop early, in a state that can be resumed, if `run` is cancelled or
+/// `time_is_up` says so.
+pub fn advance(
+    problem: &Problem,
+    samplers: &mut [Sampler],
+    (target, stride): (u64, u64),
+    time_is_up: impl Fn() -> bool,
+    run: &Run,
+) -> Vec<Vec<Draw>> {
+    let parallel = rayon::current_num_threads() > samplers.len() * problem.n_chains;
+    let mut runs: Vec<_> = samplers
+        .iter_mut()
+        .map(|sampler| (sampler, Workspaces::new(problem, parallel), Vec::new()))
+        .collect();
+    let mut reached = runs.iter().map(|r| r.0.iteration).min().unwrap_or(target);
+    let mut abreast = 1;
+    while reached < target && run.check().is_ok() {
+        let started = Instant::now();
+        reached = target.min(reached + abreast);
+        runs.par_iter_mut().for_each(|(sampler, work, draws)| {
+            while sampler.iteration < reached && sampler.step(problem, work, run).is_ok() {
+                run.advance(1);
+                if sampler.iteration % stride == 0 {
+                    draws.push((sampler.iteration, sampler.state().clone()));
+                }
+            }
+        });
+        if time_is_up() {
+            break;
+        }
+        // Where the runs wait for each other has no effect on their draws.
+        abreast = if started.elapsed() < MEET_EVERY {
+            2 * abreast
+        } else {
+            abreast.div_ceil(2)
+        };
+    }
+    runs.into_iter().map(|r| r.2).collect()
+}

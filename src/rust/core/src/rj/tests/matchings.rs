@@ -1,0 +1,156 @@
+use std::collections::BTreeMap;
+
+use rand::distributions::WeightedIndex;
+use statrs::function::factorial::factorial;
+
+use super::*;
+use crate::rj::candidates::Candidates;
+use crate::rj::model::{Pair, Profile};
+use crate::rj::moves::Move;
+
+/// Among them, one site is constant and two have gaps.
+const COLUMNS: [&str; 8] = [
+    "AAGGCA", "TTCCGT", "AGGGC-", "TCCCGG", "GGGGGG", "CC--TA", "GGAATT", "TTCCCT",
+];
+
+/// The profiles of two sites, straight from their definition.
+fn profiles(problem: &Problem, sites: [usize; 2]) -> Vec<Profile> {
+    let [a, b] = sites.map(|site| COLUMNS[site].chars().map(|base| "ACGT".find(base)));
+    if problem.model.pairs == PairModel::Rna {
+        return if sites.contains(&4) {
+            vec![]
+        } else {
+            vec![Profile::NONE]
+        };
+    }
+    let seen = a
+        .zip(b)
+        .filter_map(|(a, b)| Some(1 << (4 * a? + b?)))
+        .fold(0, |all, x| all | x);
+    Profile::all()
+        .filter(|profile| profile.0 & !seen == 0)
+        .collect()
+}
+
+/// Every matching with every choice of profiles, and its posterior weight.
+fn enumerate(problem: &Problem, tree: &Tree) -> Vec<(Vec<Pair>, f64)> {
+    let (n, data) = (COLUMNS.len(), &problem.alignment);
+    let alone = naive::Process::of_sites(problem.model, &problem.start).sites(tree, data);
+    let mut all = vec![(Vec::<Pair>::new(), 1.0)];
+    for sites in (0..n).flat_map(|b| (0..b).map(move |a| [a, b])) {
+        let (profiles, without) = (profiles(problem, sites), all.len());
+        for pair in profiles.iter().map(|&profile| Pair { sites, profile }) {
+            let process = naive::Process::of_pair(problem.model, &problem.start, &pair, true);
+            let gain = process.pair(tree, data, &pair) - alone[sites[0]] - alone[sites[1]];
+            for m in 0..without {
+                let (pairs, weight) = &all[m];
+                if !pairs
+                    .iter()
+                    .flat_map(|pair| pair.sites)
+                    .any(|site| sites.contains(&site))
+                {
+                    let weight = weight * (problem.power * gain).exp() / profiles.len() as f64;
+                    all.push(([&pairs[..], &[pair]].concat(), weight));
+                }
+            }
+        }
+    }
+    for (pairs, weight) in &mut all {
+        let (n, k) = (n as u64, pairs.len() as u64);
+        let matchings = factorial(n) / (factorial(n - 2 * k) * factorial(k) * (k as f64).exp2());
+        *weight /= matchings * (1.0 + problem.pair_rate).powi(k as i32);
+    }
+    all
+}
+
+/// Adds `weight` to the events of this number of pairs, of each pair, and of each with its profile.
+fn count(events: &mut BTreeMap<[usize; 3], f64>, pairs: &[Pair], weight: f64) {
+    *events.entry([0, 0, pairs.len()]).or_default() += weight;
+    for Pair {
+        sites: [a, b],
+        profile,
+    } in pairs
+    {
+        *events.entry([*a, *b, usize::MAX]).or_default() += weight;
+        *events.entry([*a, *b, profile.0.into()]).or_default() += weight;
+    }
+}
+
+/// How far `moves` take exact draws from the posterior, or with `ergodic`, how far a chain that
+/// starts without pairs stays from it.
+fn error(problem: &Problem, moves: &[Move], ergodic: bool) -> f64 {
+    const DRAWS: usize = 12_000;
+    let (tree, mut rng) = (random_tree(6, 2), stream(9, 0));
+    let exact = enumerate(problem, &tree);
+    let total: f64 = exact.iter().map(|matching| matching.1).sum();
+    let mut excess = BTreeMap::new();
+    exact
+        .iter()
+        .for_each(|(pairs, weight)| count(&mut excess, pairs, -weight / total));
+    let starts = WeightedIndex::new(exact.iter().map(|matching| matching.1)).unwrap();
+    // Uneven weights, which leave some pairs to the background, bring out a wrong ratio.
+    let variable = [0, 1, 2, 3, 5, 6, 7];
+    let pairs = variable.iter().flat_map(|&b| {
+        variable
+            .iter()
+            .filter(move |&&a| a < b)
+            .map(move |&a| [a, b])
+    });
+    let weights = pairs.map(|sites| (sites, [0.0, 0.02, 0.3, 1.0][rng.gen_range(0..4)]));
+    let candidates = Candidates::new(&problem.alignment, weights);
+    with_chain(problem, &tree, |chain| {
+        let mut matching = chain.matching(&candidates);
+        for _ in 0..DRAWS {
+            if !ergodic {
+                matching.set(&exact[rng.sample(&starts)].0);
+            }
+            for _ in 0..if ergodic { 100 } else { 20 } {
+                matching.attempt(moves);
+            }
+            count(&mut excess, &matching.pairs(), 1.0 / DRAWS as f64);
+        }
+    });
+    excess.values().fold(0.0, |worst, x| x.abs().max(worst)) / 0.02
+}
+
+/// Without the likelihood, a negative rate makes several pairs common.
+fn with_pairs(pairs: PairModel, gamma: bool, power: f64) -> Problem {
+    let problem = problem(
+        alignment(&COLUMNS),
+        model(SiteModel::GtrGamma, pairs, gamma),
+    );
+    Problem {
+        power,
+        pair_rate: power - 0.5 * (1.0 - power),
+        ..problem
+    }
+}
+
+const MOVES: [Move; 5] = [
+    Move::Jump,
+    Move::Exchange,
+    Move::Mix,
+    Move::Merge,
+    Move::Profile,
+];
+
+#[test]
+fn each_move_on_pairs_keeps_the_prior() {
+    let problem = with_pairs(PairModel::Coev, false, 0.0);
+    for kind in MOVES {
+        assert_needs_its_ratio(&format!("{kind:?}"), || error(&problem, &[kind], false));
+    }
+}
+
+#[test]
+fn the_moves_on_pairs_reach_the_enumerated_posterior() {
+    for (pairs, gamma) in [
+        (PairModel::Coev, false),
+        (PairModel::Coev, true),
+        (PairModel::Rna, true),
+    ] {
+        let problem = with_pairs(pairs, gamma, 1.0);
+        let what = format!("{pairs:?} posterior, gamma {gamma}");
+        assert_needs_its_ratio(&what, || error(&problem, &Move::ON_PAIRS, true));
+    }
+}

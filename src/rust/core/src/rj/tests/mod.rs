@@ -1,0 +1,139 @@
+//! A sampler with a wrong Hastings ratio looks healthy. So each move is run alone against a known
+//! distribution, and then again without its ratio, which the same test must notice.
+
+mod continuous;
+mod likelihood;
+mod matchings;
+mod naive;
+mod runs;
+mod trees;
+
+use std::cell::Cell;
+
+use rand::Rng;
+
+use super::alignment::Alignment;
+use super::chain::{Chain, State, Workspace};
+use super::model::{Model, PairModel, Parameters, Prior, SiteModel};
+use super::moves::Tally;
+use super::problem::Problem;
+use super::unrooted::Unrooted;
+use crate::rng::stream;
+use crate::simd::Width;
+use crate::tree::Tree;
+
+thread_local! {
+    pub static WITHOUT_HASTINGS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// `error` measures how far a sample is from its target, in units of the tolerance.
+fn assert_needs_its_ratio(what: &str, error: impl Fn() -> f64) {
+    let intact = error();
+    WITHOUT_HASTINGS.set(true);
+    let broken = error();
+    WITHOUT_HASTINGS.set(false);
+    println!("{what}: {intact:.2} tolerances off; {broken:.2} without the Hastings ratio");
+    assert!(intact < 1.0, "{what} is {intact} tolerances off");
+    assert!(broken > 1.5, "{what} passes without its Hastings ratio");
+}
+
+/// The largest difference between a sample's means and their targets.
+fn worst(sums: &[f64], n: usize, targets: &[f64]) -> f64 {
+    let errors = sums
+        .iter()
+        .zip(targets)
+        .map(|(sum, target)| (sum / n as f64 - target).abs());
+    errors.max_by(f64::total_cmp).expect("something to compare")
+}
+
+fn alignment(columns: &[&str]) -> Alignment {
+    let code = |symbol| "?ACMGRSVTWYHKDB-".find(symbol).expect("an IUPAC code") as u8;
+    Alignment::new(
+        columns[0].len(),
+        &columns.concat().chars().map(code).collect::<Vec<_>>(),
+    )
+}
+
+fn random_tree(n_tips: usize, seed: u64) -> Tree {
+    Tree::random(n_tips, 2, &mut stream(seed, 0), |rng| {
+        rng.gen_range(0.02..0.4)
+    })
+}
+
+fn model(sites: SiteModel, pairs: PairModel, pair_gamma: bool) -> Model {
+    Model {
+        sites,
+        pairs,
+        pair_gamma,
+    }
+}
+
+fn parameters() -> Parameters {
+    Parameters([
+        vec![0.7],
+        vec![0.1, 0.3, 0.05, 0.15, 0.28, 0.12],
+        vec![0.3, 0.2, 0.15, 0.35],
+        vec![3.0],
+        vec![1.5],
+        vec![0.05, 0.85, 0.1],
+        vec![0.4, 0.3, 0.1, 0.2],
+        vec![2.5],
+        vec![0.8],
+    ])
+}
+
+fn priors() -> [Option<Prior>; 9] {
+    let gamma = |shape, rate| Prior::Gamma { shape, rate };
+    [
+        gamma(1.0, 0.5),
+        Prior::Dirichlet(vec![1.0, 3.0, 1.0, 1.0, 3.0, 1.0]),
+        Prior::Dirichlet(vec![1.0; 4]),
+        gamma(2.0, 0.5),
+        gamma(2.0, 1.0),
+        Prior::Normal(vec![(0.0, 1.5), (3.0, 1.0)]),
+        Prior::Dirichlet(vec![8.0, 6.0, 2.0, 1.0]),
+        Prior::Normal(vec![(1.0, 1.0)]),
+        Prior::Normal(vec![(0.0, 1.5)]),
+    ]
+    .map(Some)
+}
+
+/// A problem in which the tree is free and every parameter is fixed.
+fn problem(alignment: Alignment, model: Model) -> Problem {
+    Problem {
+        alignment,
+        model,
+        start: parameters(),
+        priors: Default::default(),
+        branch_rate: 5.0,
+        pair_rate: 0.0,
+        start_tree: None,
+        free_topology: true,
+        free_lengths: true,
+        power: 1.0,
+        n_chains: 1,
+        warm_up: 30,
+        width: Width::widest(),
+    }
+}
+
+/// Parsimony guides the chain even when the likelihood is off.
+fn with_chain<T>(problem: &Problem, tree: &Tree, use_it: impl FnOnce(&mut Chain) -> T) -> T {
+    let mut state = State {
+        tree: Unrooted::from_tree(tree),
+        parameters: problem.start.clone(),
+        pairs: Vec::new(),
+        ln_likelihood: 0.0,
+    };
+    let mut work = Workspace::new(problem, false);
+    work.load(&state);
+    use_it(&mut Chain {
+        problem,
+        state: &mut state,
+        work: &mut work,
+        tally: &mut Tally::default(),
+        power: problem.power,
+        trust: 1.0,
+        rng: stream(1, 1),
+    })
+}

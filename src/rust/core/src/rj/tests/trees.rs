@@ -1,0 +1,143 @@
+use std::collections::BTreeMap;
+
+use rand_distr::Exp;
+
+use super::*;
+use crate::rj::moves::Move;
+use crate::rj::sampler::{Sampler, Workspaces};
+use crate::run::Run;
+
+/// The sets of tips below the inner branches.
+fn topology(tree: &Unrooted) -> Vec<u32> {
+    let mut below: Vec<u32> = (0..2 * tree.n_tips())
+        .map(|v| u32::from(tree.is_tip(v)) << v)
+        .collect();
+    for edge in tree.edges().iter().rev() {
+        below[edge.parent] |= below[edge.child];
+    }
+    let mut splits = below[tree.n_tips() + 1..].to_vec();
+    splits.sort_unstable();
+    splits
+}
+
+fn jukes_cantor(columns: &[&str]) -> Problem {
+    problem(
+        alignment(columns),
+        model(SiteModel::JukesCantor, PairModel::None, false),
+    )
+}
+
+#[test]
+fn each_move_on_the_tree_returns_the_prior() {
+    const TOURS: usize = 20_000;
+    let columns = [
+        "AACCGG", "AACCCC", "AAAGGG", "ACACAC", "TTTTAA", "AAGGTT", "CCTTTT",
+    ];
+    let problem = Problem {
+        power: 0.0,
+        ..jukes_cantor(&columns)
+    };
+    for kind in [Move::Branch, Move::Interchange, Move::Regraft] {
+        assert_needs_its_ratio(&format!("{kind:?}"), || {
+            let (mut topologies, mut moments) = (BTreeMap::new(), [0.0; 2]);
+            with_chain(&problem, &random_tree(6, 1), |chain| {
+                for _ in 0..TOURS {
+                    chain.tour(&[kind]);
+                    *topologies.entry(topology(&chain.state.tree)).or_insert(0.0) += 105.0;
+                    // An interchange draws no new length for a branch to a tip.
+                    for edge in chain
+                        .state
+                        .tree
+                        .edges()
+                        .iter()
+                        .filter(|edge| edge.child >= 6)
+                    {
+                        let x = edge.length * problem.branch_rate;
+                        moments = [moments[0] + x / 3.0, moments[1] + x * x / 6.0];
+                    }
+                }
+            });
+            let lengths = worst(&moments, TOURS, &[1.0; 2]) / 0.04;
+            if kind == Move::Branch {
+                return lengths;
+            }
+            let mut counts: Vec<f64> = topologies.into_values().collect();
+            counts.resize(105, 0.0);
+            lengths.max(worst(&counts, TOURS, &[1.0; 105]) / 0.3)
+        });
+    }
+}
+
+/// The weighted share of each topology, and the mean length of the tree.
+#[derive(Default)]
+struct Summary {
+    topologies: BTreeMap<Vec<u32>, f64>,
+    length: f64,
+    weight: f64,
+}
+
+impl Summary {
+    fn add(&mut self, tree: &Unrooted, weight: f64) {
+        *self.topologies.entry(topology(tree)).or_default() += weight;
+        self.length += weight * tree.total_length();
+        self.weight += weight;
+    }
+
+    fn distance(&self, other: &Summary) -> f64 {
+        let share = |of: &Summary, key| of.topologies.get(key).unwrap_or(&0.0) / of.weight;
+        let shares = self
+            .topologies
+            .keys()
+            .map(|key| (share(self, key) - share(other, key)).abs());
+        shares.fold(
+            (self.length / self.weight - other.length / other.weight).abs(),
+            f64::max,
+        )
+    }
+}
+
+#[test]
+fn moves_and_heated_chains_return_the_posterior_of_five_taxa() {
+    let problem = jukes_cantor(&["AACCC", "AAGGA", "TCTTT", "GGGGG", "ACAC-", "TTTTT"]);
+    let process = naive::Process::of_sites(problem.model, &problem.start);
+    let (mut expected, mut rng) = (Summary::default(), stream(7, 0));
+    for _ in 0..40_000 {
+        let mut tree = Unrooted::sapling(5);
+        for tip in 2..5 {
+            let attached = (0..tip).chain(5..5 + 3 * (tip - 2)).collect::<Vec<_>>();
+            tree.grow(tip, attached[rng.gen_range(0..attached.len())]);
+        }
+        for port in 0..tree.n_ports() {
+            tree.set_length(port, rng.sample(Exp::new(problem.branch_rate).unwrap()));
+        }
+        let sites = process.sites(&Tree::new(5, tree.edges()).unwrap(), &problem.alignment);
+        expected.add(&tree, sites.iter().sum::<f64>().exp());
+    }
+    for kind in [Move::Interchange, Move::Regraft] {
+        assert_needs_its_ratio(&format!("{kind:?} with data"), || {
+            let mut found = Summary::default();
+            with_chain(&problem, &random_tree(5, 1), |chain| {
+                for _ in 0..15_000 {
+                    chain.tour(&[Move::Branch, kind]);
+                    found.add(&chain.state.tree, 1.0);
+                }
+            });
+            expected.distance(&found) / 0.02
+        });
+    }
+    let heated = Problem {
+        n_chains: 3,
+        ..problem
+    };
+    let run = |run: &Run| {
+        let (mut sampler, mut found) = (Sampler::new(&heated, 1, 0, run)?, Summary::default());
+        let mut work = Workspaces::new(&heated, false);
+        for _ in 0..10_000 {
+            sampler.step(&heated, &mut work, run)?;
+            found.add(&sampler.state().tree, 1.0);
+        }
+        assert!(sampler.tally().0[Move::Swap as usize][1] > 1000);
+        Ok(found)
+    };
+    assert!(expected.distance(&Run::watch(1, run, |_| ()).unwrap()) < 0.02);
+}

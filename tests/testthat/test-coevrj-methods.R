@@ -1,0 +1,18 @@
+test_that("summaries agree with the posterior package", {
+  peer <- suppressWarnings(posterior::summarise_draws(planted_fit, "mean", "sd", "ess_bulk"))
+  ours <- tidy(planted_fit)
+  expect_equal(ours$estimate, as.numeric(peer$mean))
+  expect_equal(ours$ess, as.numeric(peer$ess_bulk))
+  expect_equal(sqrt(diag(vcov(planted_fit))), as.numeric(peer$sd), ignore_attr = TRUE)
+  expect_equal(glance(planted_fit)$ess, min(ours$ess, na.rm = TRUE))
+  nu <- posterior::as_draws_df(planted_fit)$nu
+  expect_equal(confint(planted_fit, "nu", 0.5)[1L, ], stats::quantile(nu, c(0.25, 0.75)))
+  expect_error(confint(planted_fit, "kappa"), class = "coevrs_error_argument")
+})
+
+test_that("printing says whether the fit has converged", {
+  expect_output(print(planted_fit), "Converged.*6 with probability above 0.95 \\(6 of the 6 known")
+  fit <- short_coevrj(planted$alignment)
+  expect_output(print(fit), "NOT CONVERGED")
+  expect_output(print(summary(fit)), "NOT CONVERGED.*branch length 9")
+})

@@ -1,0 +1,26 @@
+test_that("rooting for display keeps distances, and each split's support", {
+  tree <- ape::read.tree(text = "((a:1,b:1)0.6:1,(c:1,(d:1,e:9)0.7:1)0.8:1,f:1)1;")
+  tree$node.label <- as.numeric(tree$node.label)
+  rooted <- root_for_display(tree, central_split(tree))
+  expect_equal(stats::cophenetic(rooted), stats::cophenetic(tree))
+  layout <- tree_layout(rooted)
+  expect_identical(layout$key[layout$x_parent == 0], c("5", "5"))
+  expect_identical(layout$support[match(c("3 4 5 6", "4 5", "3 4 5"), layout$key)], c(0.6, 0.7, 0.8))
+  expect_setequal(layout$y[!is.na(layout$name)], 1:6)
+})
+
+test_that("two trees are compared by their names, not their order", {
+  withr::local_pdf(NULL)
+  fit <- function(rows, tree) {
+    short_coevrj(planted$alignment[rows, ], tree, "none", fixed = list(lengths = TRUE))
+  }
+  marked <- function(figure) sum(ggplot2::layer_data(figure, 2L)$colour != "black")
+  first <- fit(1:24, planted$tree)
+  expect_identical(marked(coevrj_compare_trees(first, fit(24:1, planted$tree))), 0L)
+  other <- withr::with_seed(1L, ape::rtree(24L, rooted = FALSE))
+  figure <- coevrj_compare_trees(first, fit(24:1, other))
+  expect_equal(marked(figure), c(ape::dist.topo(planted$tree, other)))
+  expect_silent(print(figure))
+  fewer <- fit(-1L, ape::drop.tip(planted$tree, 1L))
+  expect_error(coevrj_compare_trees(first, fewer), class = "coevrs_error_names")
+})

@@ -1,0 +1,13 @@
+test_that("the defaults are the paper's, in Rust's terms", {
+  priors <- parameter_priors(coevrj_priors())
+  expect_identical(priors$shape$numbers, c(1, 0.005))
+  expect_identical(priors$nu$numbers, c(2, 0.5))
+  expect_identical(priors$rates$numbers, rep(1, 6L))
+  expect_output(print(coevrj_priors()), "pair_rate +10")
+})
+
+test_that("impossible priors are refused", {
+  for (bad in list(list(branch_rate = 0), list(nu = 2), list(psi1 = c(0, -1)), list(freqs = c(1, NA)))) {
+    expect_error(do.call(coevrj_priors, bad), names(bad), class = "coevrs_error_argument")
+  }
+})

@@ -1,0 +1,27 @@
+test_that("rounds end at the same iterations from wherever they are seen", {
+  expect_identical(vapply(c(0, 299, 300, 1000), round_end, 0, warm_up = 200), c(300, 300, 400, 1010))
+})
+
+test_that("stored draws are bounded, and evenly spaced", {
+  fit <- short_coevrj(planted$alignment[1:5, ], pair_model = "none", iterations = 1500, max_draws = 200)
+  expect_identical(fit$runs[[2L]]$draws$iteration, seq(16, 1500, by = 16))
+})
+
+test_that("a run that reaches a limit warns, and is a prefix of the whole", {
+  withr::local_seed(2L)
+  expect_warning(
+    fit <- coevrj(planted$alignment, until = coevrj_until(seconds = 0)),
+    "time limit",
+    class = "coevrs_warning_convergence"
+  )
+  draws <- fit$runs[[1L]]$draws$scalars
+  expect_identical(draws, planted_fit$runs[[1L]]$draws$scalars[seq_along(draws)])
+  expect_output(print(summary(fit)), "too few draws")
+})
+
+test_that("an interrupt returns what has been sampled", {
+  fit <- planted_fit
+  fit$until <- coevrj_until(ess = Inf)
+  interrupt_once <- function(fit, last) if (!last) rlang::interrupt()
+  expect_identical(unconverged(run_rounds(fit, 1L, interrupt_once))$stopped, "interrupt")
+})
