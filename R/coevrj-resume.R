@@ -14,7 +14,54 @@
 #' coevrj_resume(fit, coevrj_until(ess = 1000))
 #' @export
 coevrj_resume <- function(dir, until = NULL, threads = getOption("coevrs.threads", 2L)) {
-  fit <- check_fit(dir)
-  fit$until <- check_until(until %||% fit$until, fit)
+  fit <- if (is.list(dir)) check_fit(dir) else read_run_folder(dir, "coevrj", coevrj_format)$extra
+  until <- if (!is.null(until)) check_until(until, fit)
+  check_coevrj_memory(fit, environment())
+  if (!is.list(dir)) {
+    return(run_in_folder(fit, dir, until, threads))
+  }
+  fit$until <- until %||% fit$until
   run_rounds(fit, threads)
+}
+
+# The version of the folder. docs/coevrj.md describes it.
+coevrj_format <- 1L
+checkpoint_file <- "checkpoint.rds"
+checkpoint_fields <- c("runs", "thin", "until")
+
+# A checkpoint waits until this many times the cost of the last one has passed.
+checkpoint_patience <- 100
+
+# Carries on from the folder's checkpoint, if it has one. `fit` has not started. Without an
+# `until`, the saved one holds.
+run_in_folder <- function(fit, dir, until, threads, call = caller_env()) {
+  folder <- open_run_folder(dir, "coevrj", coevrj_format, folder_input(fit), fit, call = call)
+  fit <- folder$extra
+  if (has_part(folder, checkpoint_file)) {
+    fit[checkpoint_fields] <- read_part(folder, checkpoint_file, call)[checkpoint_fields]
+  }
+  fit$until <- until %||% fit$until
+  due <- 0
+  saved <- fit[checkpoint_fields]
+  save <- function(fit, last) {
+    started <- elapsed_seconds()
+    if ((last || started >= due) && !identical(fit[checkpoint_fields], saved)) {
+      write_part(folder, checkpoint_file, fit[checkpoint_fields], call)
+      saved <<- fit[checkpoint_fields]
+      due <<- started + checkpoint_patience * (elapsed_seconds() - started)
+    }
+  }
+  run_rounds(fit, threads, save, call)
+}
+
+# What must be the same for a call to carry on in a folder, under the names of its arguments.
+folder_input <- function(fit) {
+  spec <- fit$spec
+  c(spec[c("pair_model", "site_model", "pair_gamma", "tree", "chains", "warm_up")], list(
+    alignment = list(spec$bases, fit$structure),
+    fixed = spec[c("held", "free_topology", "free_lengths")],
+    priors = spec[c("priors", "branch_rate", "pair_rate", "power")],
+    runs = length(fit$runs),
+    max_draws = fit$max_draws
+  ))
 }

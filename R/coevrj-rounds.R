@@ -2,7 +2,8 @@
 # are thinned, depends on the iteration alone. A round is covered in legs, which a clock may cut
 # short: that decides when results are saved, and never what they are.
 
-leg_seconds <- 30
+# A leg on a worker may first have to wait in a queue, so it is longer.
+leg_seconds <- c(here = 30, worker = 600)
 
 # Rounds grow with the run, so that testing stays a small part of the work.
 round_end <- function(iteration, warm_up) {
@@ -21,10 +22,9 @@ iterations_done <- function(fit) {
   min(vapply(fit$runs, `[[`, 0, "iteration"))
 }
 
-# Samples until `fit$until` is met. `save` is called with the fit after each leg.
+# Samples until `fit$until` is met. `save` is offered the fit after each leg, and at the end.
 run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = caller_env()) {
-  deadline <- proc.time()[["elapsed"]] + fit$until$seconds
-  stopped <- NULL
+  deadline <- elapsed_seconds() + fit$until$seconds
   sample <- function(run) {
     expected <- 0
     repeat {
@@ -36,11 +36,10 @@ run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = cal
         }
         expected <- expected_iterations(verdict)
       }
-      seconds <- deadline - proc.time()[["elapsed"]]
-      if (done >= fit$until$iterations || seconds <= 0 && done > 0) {
+      if (done >= fit$until$iterations || elapsed_seconds() >= deadline && done > 0) {
         return(if (done >= fit$until$iterations) "iterations" else "seconds")
       }
-      leg <- advance_runs(fit, min(seconds, leg_seconds), leg_progress(run, fit, expected), call)
+      leg <- advance_runs(fit, deadline, leg_progress(run, fit, expected), call)
       fit <<- leg$fit
       if (leg$interrupted) {
         return("interrupt")
@@ -52,7 +51,7 @@ run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = cal
     with_run(sample, threads, "Sampling", call),
     interrupt = function(condition) "interrupt"
   )
-  if (length(fit$runs[[1L]]$draws$iteration) == 0L || iterations_done(fit) == 0) {
+  if (iterations_done(fit) == 0) {
     rlang::interrupt()
   }
   save(fit, last = TRUE)
@@ -60,6 +59,19 @@ run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = cal
   fit <- judge(fit)
   warn_unconverged(fit)
   fit
+}
+
+elapsed_seconds <- function() {
+  proc.time()[["elapsed"]]
+}
+
+check_coevrj_memory <- function(fit, call) {
+  chains <- fit$spec$chains * if (has_workers()) 1L else length(fit$runs)
+  draws <- length(fit$runs) * fit$max_draws * 32 * length(fit$taxa)
+  check_memory(
+    chains * rs_rj_cache_bytes(fit$spec) + draws, "This analysis",
+    "Use fewer {.arg chains}, {.arg runs}, sequences or sites.", call
+  )
 }
 
 expected_iterations <- function(verdict) {
@@ -72,26 +84,47 @@ expected_iterations <- function(verdict) {
 leg_progress <- function(run, fit, expected) {
   show <- run$progress
   before <- iterations_done(fit)
-  expected <- max(expected, round_end(before, fit$spec$warm_up))
-  total <- min(fit$until$iterations, if (is.finite(fit$until$ess)) expected)
+  end <- round_end(before, fit$spec$warm_up)
+  total <- min(fit$until$iterations, if (is.finite(fit$until$ess)) max(expected, end))
   run$progress <- function(done, ...) {
-    show(before + done %/% length(fit$runs), if (is.finite(total)) total else 0)
+    show(min(end, before + done %/% length(fit$runs)), if (is.finite(total)) total else 0)
   }
   run
 }
 
-advance_runs <- function(fit, seconds, run, call) {
+# One leg. Workers get a run each; otherwise the runs share this process's threads.
+advance_runs <- function(fit, deadline, run, call) {
   end <- round_end(iterations_done(fit), fit$spec$warm_up)
   fit$thin <- 2^max(0, ceiling(log2(end / fit$max_draws)))
-  leg <- list(target = min(end, fit$until$iterations), stride = fit$thin, seconds = seconds)
-  states <- lapply(fit$runs, `[[`, "state")
-  result <- rust_value(rs_rj_advance(fit$spec, states, seq_along(states), leg, run), call)
-  fit$runs <- Map(function(old, new) {
-    draws <- if (is.null(old$draws)) new$draws else Map(c, old$draws, new$draws)
-    new$draws <- lapply(draws, `[`, draws$iteration %% fit$thin == 0)
-    new
-  }, fit$runs, result$runs)
-  list(fit = fit, interrupted = result$interrupted)
+  task <- function(indices) {
+    seconds <- min(deadline - elapsed_seconds(), leg_seconds[[1L + has_workers()]])
+    list(
+      spec = fit$spec, states = lapply(fit$runs[indices], `[[`, "state"), indices = indices,
+      leg = list(target = min(end, fit$until$iterations), stride = fit$thin, seconds = seconds)
+    )
+  }
+  interrupted <- FALSE
+  collect <- function(indices, result) {
+    fit$runs[indices] <<- Map(extend_run, fit$runs[indices], result$runs, fit$thin)
+    interrupted <<- interrupted || result$interrupted
+  }
+  indices <- seq_along(fit$runs)
+  if (has_workers()) {
+    map_tasks(indices, task, advance_task, collect, run, call)
+  } else {
+    collect(indices, rust_value(advance_task(task(indices), run), call))
+  }
+  list(fit = fit, interrupted = interrupted)
+}
+
+advance_task <- function(task, run) {
+  rs_rj_advance(task$spec, task$states, task$indices, task$leg, run)
+}
+
+extend_run <- function(old, new, thin) {
+  draws <- if (is.null(old$draws)) new$draws else Map(c, old$draws, new$draws)
+  new$draws <- lapply(draws, `[`, draws$iteration %% thin == 0)
+  new
 }
 
 warn_unconverged <- function(fit) {

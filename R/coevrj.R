@@ -21,6 +21,10 @@
 #'   `"coev"`, and fewer false ones. Sites that never vary cannot pair.
 #' * `"none"` infers the tree alone, as MrBayes does.
 #'
+#' @section Clusters:
+#' Under a [future::plan()] with workers, each run goes to a worker, with `threads` threads there.
+#' The result is the same as without them, if they have the same vector instructions.
+#'
 #' @section Limits:
 #' From 4 to 10,000 sequences; with pairs, up to 50,000 variable sites. Each chain of each run
 #' holds about 128 bytes for each sequence and distinct column.
@@ -42,7 +46,8 @@
 #'   pairs, whose likelihood varies too much for heated chains to swap, or with a fixed topology.
 #' @param until When to stop, from [coevrj_until()].
 #' @param dir A folder to save the analysis in as it goes. The same call again carries on from
-#'   there, as does [coevrj_resume()].
+#'   there with the folder's seed, as does [coevrj_resume()]. A folder that holds other data or
+#'   settings is refused.
 #' @param threads The number of threads. They serve runs and chains, and then blocks of sites.
 #'   Results do not depend on it.
 #' @param pair_gamma Should rates vary across pairs, in four gamma categories? By default they do
@@ -85,6 +90,7 @@ coevrj <- function(alignment, tree = NULL, pair_model = c("coev", "rna", "none")
   chains <- chains %||% if (model$pair_model == "none" && start$free_topology) 3L else 1L
   spec <- c(model, start, list(
     bases = bases,
+    held = held[sort(names(held))],
     priors = parameter_priors(priors),
     branch_rate = priors$branch_rate,
     pair_rate = priors$pair_rate,
@@ -109,8 +115,10 @@ coevrj <- function(alignment, tree = NULL, pair_model = c("coev", "rna", "none")
     runs = replicate(check_count(runs, max = 256L), new_run(), simplify = FALSE)
   ))
   fit$until <- check_until(until, fit)
+  check_count(threads, max = max_threads)
+  check_coevrj_memory(fit, environment())
   fit$spec$seed <- draw_seed()
-  run_rounds(fit, threads)
+  if (is.null(dir)) run_rounds(fit, threads) else run_in_folder(fit, dir, fit$until, threads)
 }
 
 check_coevrj_size <- function(n_taxa, n_pairable, call = caller_env()) {

@@ -41,7 +41,6 @@ rust_value <- function(value, call = caller_env()) {
       "The rates are too high to compute with on this tree.",
       i = "Rates are on the log scale, per unit of branch length."
     ), call),
-    Memory = stop_coevrs("limit", "The system will not give this job the memory it needs.", call),
-    UnreadableState = stop_coevrs("file", "The saved run is damaged, or of another version.", call)
+    UnreadableState = stop_coevrs("folder", "The saved run is damaged or of another version.", call)
   )
 }

@@ -48,7 +48,8 @@ pairs, whose likelihood varies too much for heated chains to swap, or with a fix
 \item{until}{When to stop, from \code{\link[=coevrj_until]{coevrj_until()}}.}
 
 \item{dir}{A folder to save the analysis in as it goes. The same call again carries on from
-there, as does \code{\link[=coevrj_resume]{coevrj_resume()}}.}
+there with the folder's seed, as does \code{\link[=coevrj_resume]{coevrj_resume()}}. A folder that holds other data or
+settings is refused.}
 
 \item{threads}{The number of threads. They serve runs and chains, and then blocks of sites.
 Results do not depend on it.}
@@ -89,6 +90,12 @@ Watson-Crick states at the relative rate \code{double}. On structured RNA it fin
 \code{"coev"}, and fewer false ones. Sites that never vary cannot pair.
 \item \code{"none"} infers the tree alone, as MrBayes does.
 }
+}
+
+\section{Clusters}{
+
+Under a \code{\link[future:plan]{future::plan()}} with workers, each run goes to a worker, with \code{threads} threads there.
+The result is the same as without them, if they have the same vector instructions.
 }
 
 \section{Limits}{

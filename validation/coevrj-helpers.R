@@ -86,3 +86,8 @@ mrbayes_draws <- function(stem) {
   known <- c(LnL = "log_lik", lnLike = "log_lik", TL = "tree_length", alpha = "shape")
   stats::setNames(draws, ifelse(names(draws) %in% names(known), known[names(draws)], names(draws)))
 }
+
+# The most memory that this process has held. Linux alone reports it.
+peak_megabytes <- function() {
+  as.numeric(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))) / 1024
+}

@@ -4,3 +4,37 @@ test_that("an extended fit is the unbroken run", {
   expect_identical(unconverged(coevrj_resume(fit(15), until)), fit(260))
   expect_identical(coevrj_resume(planted_fit), planted_fit)
 })
+
+test_that("a folder carries on with its own seed, and can be extended", {
+  dir <- withr::local_tempdir()
+  short_coevrj(planted$alignment, dir = dir, iterations = 15)
+  again <- short_coevrj(planted$alignment, dir = dir, seed = 9L)
+  expect_identical(again, short_coevrj(planted$alignment))
+  expect_identical(unconverged(coevrj_resume(dir)), again)
+  until <- coevrj_until(ess = Inf, iterations = 90)
+  longer <- short_coevrj(planted$alignment, iterations = 90)
+  expect_identical(unconverged(coevrj_resume(dir, until)), longer)
+
+  unlink(file.path(dir, checkpoint_file))
+  expect_identical(unconverged(coevrj_resume(dir, until)), longer)
+})
+
+test_that("a folder of other data or settings is refused untouched", {
+  dir <- withr::local_tempdir()
+  short_coevrj(planted$alignment, dir = dir, iterations = 5)
+  contents <- function() tools::md5sum(list.files(dir, full.names = TRUE))
+  before <- contents()
+  refused <- function(pattern, ...) {
+    expect_error(short_coevrj(..., dir = dir), pattern, class = "coevrs_error_folder")
+  }
+  refused("alignment", planted$alignment[, -1L])
+  refused("priors", planted$alignment, priors = coevrj_priors(pair_rate = 1))
+  refused("fixed", planted$alignment, fixed = list(nu = 2))
+  expect_identical(contents(), before)
+  expect_error(coevrj_resume(withr::local_tempdir()), class = "coevrs_error_folder")
+
+  checkpoint <- readRDS(file.path(dir, checkpoint_file))
+  checkpoint$runs[[1L]]$state <- checkpoint$runs[[1L]]$state[1:99]
+  saveRDS(checkpoint, file.path(dir, checkpoint_file))
+  refused("damaged", planted$alignment)
+})

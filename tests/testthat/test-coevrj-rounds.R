@@ -25,3 +25,17 @@ test_that("an interrupt returns what has been sampled", {
   interrupt_once <- function(fit, last) if (!last) rlang::interrupt()
   expect_identical(unconverged(run_rounds(fit, 1L, interrupt_once))$stopped, "interrupt")
 })
+
+test_that("workers give the result of one process", {
+  skip_if_not_installed("future")
+  skip_on_cran()
+  alone <- short_coevrj(planted$alignment, runs = 3, iterations = 150)
+  old <- future::plan(future::multisession, workers = 2L)
+  withr::defer(future::plan(old))
+  expect_identical(short_coevrj(planted$alignment, runs = 3, iterations = 150), alone)
+})
+
+test_that("an analysis too large for memory is refused at once", {
+  withr::local_options(coevrs.memory = 1e6)
+  expect_error(coevrj(planted$alignment), "memory", class = "coevrs_error_limit")
+})

@@ -6,7 +6,7 @@ use coevrs_core::error::Result;
 use coevrs_core::rj::alignment::Alignment;
 use coevrs_core::rj::likelihood::{Scorer, Scratch};
 use coevrs_core::rj::model::{Model, Pair, PairModel, Parameters, Prior, Profile, SiteModel};
-use coevrs_core::rj::problem::Problem;
+use coevrs_core::rj::problem::{cache_bytes, Problem};
 use coevrs_core::rj::sampler::{advance, Draw, Sampler};
 use coevrs_core::rj::simulate::simulate;
 use coevrs_core::rj::splits::Sample;
@@ -144,7 +144,6 @@ fn rs_rj_advance(spec: List, states: List, indices: &[i32], leg: List, run: List
     answer(|| {
         let started = Instant::now();
         let problem = problem(&spec, &run)?;
-        problem.check_memory(indices.len())?;
         let (seed, seconds): (u64, f64) = (field(&spec, "seed"), field(&leg, "seconds"));
         let span = (field(&leg, "target"), field(&leg, "stride"));
         let bytes = |state: Robj| state.as_raw_slice().expect("a raw vector").to_vec();
@@ -169,6 +168,11 @@ fn rs_rj_advance(spec: List, states: List, indices: &[i32], leg: List, run: List
             interrupted = interrupted
         ))
     })
+}
+
+#[extendr]
+fn rs_rj_cache_bytes(spec: List) -> f64 {
+    cache_bytes(&alignment(&field(&spec, "bases")), model(&spec)) as f64
 }
 
 /// The log-likelihood of each site alone, and of each of `pairs`.
@@ -268,6 +272,7 @@ fn rs_rj_consensus(trees: List) -> List {
 extendr_module! {
     mod rj;
     fn rs_rj_advance;
+    fn rs_rj_cache_bytes;
     fn rs_rj_loglik;
     fn rs_rj_simulate;
     fn rs_rj_splits;

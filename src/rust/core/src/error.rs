@@ -13,8 +13,6 @@ pub enum Error {
     RatesTooHigh,
     /// A saved sampler is damaged, or from another version.
     UnreadableState,
-    /// The system will not give the memory that the job needs.
-    Memory,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

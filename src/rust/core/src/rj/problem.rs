@@ -3,7 +3,6 @@
 use super::alignment::Alignment;
 use super::model::{Model, Name, PairModel, Parameters, Prior, SiteModel};
 use super::unrooted::Unrooted;
-use crate::error::{Error, Result};
 use crate::simd::Width;
 
 #[derive(Debug, Clone)]
@@ -34,26 +33,6 @@ impl Problem {
         self.priors[name as usize].as_ref()
     }
 
-    /// Asks for the caches' memory once, so that a refusal is an error and not an abort.
-    pub fn check_memory(&self, n_runs: usize) -> Result<()> {
-        let site_bytes = if self.model.sites == SiteModel::JukesCantor {
-            32
-        } else {
-            128
-        };
-        let mut bytes_per_taxon = site_bytes * self.alignment.n_patterns();
-        if self.model.pairs != PairModel::None {
-            let pair_bytes = if self.model.pair_gamma { 512 } else { 128 };
-            let matrices = 2 * 2 * 16 * self.model.n_classes();
-            bytes_per_taxon += pair_bytes * (matrices + self.alignment.variable_sites().len() / 2);
-        }
-        let bytes = bytes_per_taxon * self.alignment.n_taxa() * self.n_chains * n_runs;
-        let mut probe = Vec::<u8>::new();
-        let granted = probe.try_reserve_exact(bytes);
-        std::hint::black_box(&probe);
-        granted.map_err(|_| Error::Memory)
-    }
-
     /// The log prior of one matching of `k` pairs, less that of one with `k − 1`.
     ///
     /// The Poisson mean integrates out to `p(k) ∝ (1 + rate)^−k`, and each of the
@@ -62,4 +41,20 @@ impl Problem {
         let free = (self.alignment.n_sites() + 2 - 2 * k) as f64;
         (2.0 * k as f64 / (free * (free - 1.0) * (1.0 + self.pair_rate))).ln()
     }
+}
+
+/// About the most memory that the caches of one chain take.
+pub fn cache_bytes(alignment: &Alignment, model: Model) -> usize {
+    let site_bytes = match model.sites {
+        SiteModel::JukesCantor => 32,
+        SiteModel::GtrGamma => 128,
+    };
+    let mut per_taxon = site_bytes * alignment.n_patterns();
+    if model.pairs != PairModel::None {
+        let pair_bytes = if model.pair_gamma { 512 } else { 128 };
+        // Two branches for each taxon, and two sets of matrices of sixteen columns.
+        let matrix_columns = 2 * 2 * 16 * model.n_classes();
+        per_taxon += pair_bytes * (matrix_columns + alignment.variable_sites().len() / 2);
+    }
+    per_taxon * alignment.n_taxa()
 }

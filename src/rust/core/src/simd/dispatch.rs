@@ -40,11 +40,24 @@ pub fn vectorize<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
     simd.vectorize(kernel)
 }
 
-#[inline(always)]
-pub(super) fn run<S: Simd, K: WithSimd>(simd: S, kernel: K) -> K::Output {
-    vectorize(
-        simd,
-        #[inline(always)]
-        move || kernel.with_simd(simd),
-    )
+/// `vectorised!(width, |simd| expression)`: compiles the expression for each instruction set.
+macro_rules! vectorised {
+    ($width:expr, |$simd:ident| $body:expr) => {
+        match $width.arch() {
+            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+            pulp::Arch::V4($simd) => $crate::simd::vectorised!(@on $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            pulp::Arch::V3($simd) => $crate::simd::vectorised!(@on $simd, $body),
+            #[cfg(target_arch = "aarch64")]
+            pulp::Arch::Neon($simd) => $crate::simd::vectorised!(@on $simd, $body),
+            _ => {
+                let $simd = pulp::Scalar::new();
+                $crate::simd::vectorised!(@on $simd, $body)
+            }
+        }
+    };
+    (@on $simd:ident, $body:expr) => {
+        $crate::simd::vectorize($simd, #[inline(always)] || $body)
+    };
 }
+pub(crate) use vectorised;

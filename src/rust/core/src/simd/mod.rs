@@ -11,7 +11,7 @@ mod vector;
 mod width;
 
 pub use bits::Bits;
+pub(crate) use dispatch::vectorised;
 pub use dispatch::{vectorize, Simd, WithSimd};
 pub use vector::{Mask, V};
 pub use width::Width;
-pub(crate) use width::{call_on, vectorised};

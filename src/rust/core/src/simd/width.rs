@@ -2,8 +2,7 @@
 
 use pulp::Arch;
 
-use super::dispatch::run;
-use super::{Simd, WithSimd};
+use super::{vectorised, Simd, WithSimd};
 
 /// An instruction set that this host can run.
 #[derive(Debug, Clone, Copy)]
@@ -57,46 +56,10 @@ impl Width {
     /// Runs `kernel`, compiled for this instruction set.
     #[inline(always)]
     pub fn dispatch<K: WithSimd>(self, kernel: K) -> K::Output {
-        match self.arch {
-            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
-            Arch::V4(simd) => run(simd, kernel),
-            #[cfg(target_arch = "x86_64")]
-            Arch::V3(simd) => run(simd, kernel),
-            #[cfg(target_arch = "aarch64")]
-            Arch::Neon(simd) => run(simd, kernel),
-            _ => run(pulp::Scalar, kernel),
-        }
+        vectorised!(self, |simd| kernel.with_simd(simd))
     }
 
     pub(crate) fn arch(self) -> Arch {
         self.arch
     }
 }
-
-/// The bound makes the closure `FnOnce`; any other kind is called through a shim, not inlined.
-#[inline(always)]
-pub(crate) fn call_on<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
-    simd.vectorize(kernel)
-}
-
-/// `vectorised!(width, |simd| expression)`: [`Width::dispatch`] without a struct for the kernel.
-macro_rules! vectorised {
-    ($width:expr, |$simd:ident| $body:expr) => {
-        match $width.arch() {
-            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
-            pulp::Arch::V4($simd) => $crate::simd::vectorised!(@on $simd, $body),
-            #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V3($simd) => $crate::simd::vectorised!(@on $simd, $body),
-            #[cfg(target_arch = "aarch64")]
-            pulp::Arch::Neon($simd) => $crate::simd::vectorised!(@on $simd, $body),
-            _ => {
-                let $simd = pulp::Scalar::new();
-                $crate::simd::vectorised!(@on $simd, $body)
-            }
-        }
-    };
-    (@on $simd:ident, $body:expr) => {
-        $crate::simd::call_on($simd, #[inline(always)] || $body)
-    };
-}
-pub(crate) use vectorised;

@@ -47,7 +47,7 @@ impl Fitted {
     /// One Metropolis–Hastings step from `x`. Says whether it moved.
     pub fn step(
         &mut self,
-        (x, height): (&mut Vec<f64>, &mut Height),
+        (x, height): (&mut [f64], &mut Height),
         target: &mut impl FnMut(&[f64]) -> Height,
         rng: &mut impl Rng,
         adapt: bool,
@@ -89,7 +89,7 @@ impl Fitted {
     }
 
     /// Moves `x` to the mode, and fits the proposal to the curvature there and the points visited.
-    pub fn refit(&mut self, x: &mut Vec<f64>, target: &mut impl FnMut(&[f64]) -> Height) {
+    pub fn refit(&mut self, x: &mut [f64], target: &mut impl FnMut(&[f64]) -> Height) {
         let d = x.len();
         let mut mode = DVector::from_column_slice(x);
         let mut covariance = climb(&mut mode, &mut |x| target(x.as_slice()).0);

@@ -127,7 +127,7 @@ impl Chain<'_, '_> {
     fn explore(
         &mut self,
         part: Part,
-        search: impl FnOnce(&mut Vec<f64>, &mut dyn FnMut(&[f64]) -> Height, &mut Stream),
+        search: impl FnOnce(&mut [f64], &mut dyn FnMut(&[f64]) -> Height, &mut Stream),
     ) {
         let block = Block::new(self.problem, self.state, part);
         let mut x = block.coordinates();
