@@ -23,7 +23,6 @@ dnabin_from_strings <- function(sequences, names, source, call) {
 
 stop_not_nucleotides <- function(sequences, names, source, call) {
   strange <- gsub("[-.~?ACGTURMWSKYVHDBNX]", "", sequences, ignore.case = TRUE)
-  symbols <- unique(unlist(strsplit(utils::head(strange[nzchar(strange)], 100L), "")))
   protein <- sum(nchar(gsub("[^EFILPQ]", "", toupper(strange)))) > sum(nchar(sequences)) / 50
   stop_coevrs("data", c(
     if (protein) {
@@ -31,7 +30,8 @@ stop_not_nucleotides <- function(sequences, names, source, call) {
     } else {
       "{source} holds characters that are not nucleotides."
     },
-    x = "Found {examples(symbols)}, in {examples(names[nzchar(strange)], 3L)}."
+    x = "Found {examples(unique(unlist(strsplit(strange, ''))))},
+         in {examples(names[nzchar(strange)], 3L)}."
   ), call)
 }
 

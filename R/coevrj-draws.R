@@ -3,9 +3,10 @@
 #' The draws after burn-in, with one chain for each run.
 #'
 #' The variables are `log_lik`, `tree_length`, `n_pairs` and the parameters of the model: `shape`,
-#' `rate_*` and `freq_*` under GTR+Gamma; `nu`; `r`, `d` and `s` under `"coev"`; `doublet_*`, `kappa`
-#' and `double` under `"rna"`; and `pair_shape` where rates vary across pairs. Each group of rates
-#' or frequencies sums to 1. In a draw without pairs, the pairs' parameters come from their prior.
+#' `rate_*` and `freq_*` under GTR+Gamma; `nu`; `r`, `d` and `s` under `"coev"`; `doublet_*`,
+#' `kappa` and `double` under `"rna"`; and `pair_shape` where rates vary across pairs. Each group of
+#' rates or frequencies sums to 1. In a draw without pairs, the pairs' parameters come from their
+#' prior.
 #'
 #' @param x A fit from [coevrj()].
 #' @param ... Not used.
@@ -38,7 +39,7 @@ as.mcmc.list.coevrj <- function(x, ...) {
 }
 
 check_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
-  if (!inherits(fit, "coevrj") || !is.list(fit) || !all(c("spec", "runs", "kept") %in% names(fit))) {
+  if (!inherits(fit, "coevrj") || !all(c("spec", "runs", "kept") %in% names(fit))) {
     stop_argument(fit, "a fit from coevrj()", arg, call)
   }
   fit

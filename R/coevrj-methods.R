@@ -46,7 +46,8 @@ print.summary.coevrj <- function(x, ...) {
 #' @export
 print.coevrj <- function(x, ...) {
   pairs <- if (x$spec$pair_model != "none") "coevrj_pairs(), "
-  cat(describe_fit(x), paste0("Next: ", pairs, "coevrj_consensus(), summary(), plot()."), sep = "\n")
+  onward <- paste0("Next: ", pairs, "coevrj_consensus(), summary(), plot().")
+  cat(describe_fit(x), onward, sep = "\n")
   invisible(x)
 }
 
@@ -54,9 +55,9 @@ describe_fit <- function(fit) {
   spec <- fit$spec
   about <- glance(fit)
   c(
-    cli::pluralize(
-      "CoevRJ: {big_number(about$n_taxa)} sequences, {big_number(about$n_sites)} sites ",
-      "({big_number(fit$n_variable)} variable)"
+    paste0(
+      "CoevRJ: ", big_number(about$n_taxa), " sequences, ", big_number(about$n_sites), " sites (",
+      big_number(fit$n_variable), " variable)"
     ),
     paste0(
       "Model: ", c(gtr_gamma = "GTR+G4", jc = "JC")[[spec$site_model]], " sites, ",

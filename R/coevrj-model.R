@@ -60,7 +60,7 @@ check_values <- function(values, model, also = NULL, arg = caller_arg(values),
   }
   rds <- unlist(checked[c("r", "d", "s")], use.names = FALSE)
   if (length(rds) %in% 1:2) {
-    stop_coevrs("argument", "Give {.arg r}, {.arg d} and {.arg s} together: only their ratios count.", call)
+    stop_coevrs("argument", "Give {.arg r}, {.arg d} and {.arg s} together.", call)
   }
   checked$rds <- rds
   checked <- checked[setdiff(names(checked), c("r", "d", "s"))]

@@ -68,11 +68,13 @@ plotted_pairs <- function(fit, known, min_probability) {
 
 pair_scales <- function(marks) {
   list(
-    ggplot2::scale_colour_manual(
-      NULL,
-      values = pair_colours[names(pair_colours) %in% c(marks$kind, if (nrow(marks) == 0L) "Inferred")],
-      guide = if (any(marks$side < 0)) ggplot2::guide_legend(order = 1L) else "none"
-    ),
+    if (nrow(marks) > 0L) {
+      ggplot2::scale_colour_manual(
+        NULL,
+        values = pair_colours[names(pair_colours) %in% marks$kind],
+        guide = if (any(marks$side < 0)) ggplot2::guide_legend(order = 1L) else "none"
+      )
+    },
     ggplot2::scale_alpha_continuous(
       "Probability",
       limits = c(0, 1), range = c(0.02, 1), breaks = c(0.25, 0.5, 0.75, 1)

@@ -58,7 +58,8 @@ print_settings <- function(x, title) {
 }
 
 check_positive <- function(x, n, recycle = FALSE, arg = caller_arg(x), call = caller_env()) {
-  if (!is.numeric(x) || !length(x) %in% c(n, if (recycle) 1L) || !isTRUE(all(x >= 1e-6 & x <= 1e6))) {
+  sizes <- c(n, if (recycle) 1L)
+  if (!is.numeric(x) || !length(x) %in% sizes || !isTRUE(all(x >= 1e-6 & x <= 1e6))) {
     what <- if (n == 1L) "a number" else paste(n, "numbers")
     stop_argument(x, paste(what, "between 1e-6 and 1e6"), arg, call)
   }

@@ -138,7 +138,7 @@ warn_unconverged <- function(fit) {
   )
   reasons <- unmet_reasons(fit)
   warn_coevrs("convergence", c(
-    "CoevRJ {cause} and has not converged.",
+    paste("CoevRJ", cause, "and has not converged."),
     rlang::set_names(reasons, rep("x", length(reasons))),
     i = "{.fn coevrj_resume} carries on from this fit."
   ))

@@ -51,7 +51,8 @@ with_burn_in <- function(fit) {
   fit$kept <- if (fit$warmed_up) warm else which(seq_len(common) > common / 2)
   if (fit$warmed_up) {
     # A chain that is still drifting has fewer effective draws with its start than without.
-    traces <- scalar_draws(fit)[, , intersect(c("log_lik", "tree_length", "n_pairs"), fit$variables), drop = FALSE]
+    watched <- intersect(c("log_lik", "tree_length", "n_pairs"), fit$variables)
+    traces <- scalar_draws(fit)[, , watched, drop = FALSE]
     starts <- 1L + floor(length(warm) * c(0, 0.1, 0.25, 0.5))
     ess <- vapply(starts, function(start) {
       later <- traces[start:length(warm), , , drop = FALSE]

@@ -106,7 +106,7 @@ coevrj <- function(alignment, tree = NULL, pair_model = c("coev", "rna", "none")
     taxa = rownames(bases),
     n_sites = ncol(bases),
     n_variable = n_variable,
-    structure = if (!is.null(known)) check_site_pairs(known, ncol(bases), "attr(alignment, \"pairs\")"),
+    structure = if (!is.null(known)) check_site_pairs(known, ncol(bases), "attr(, \"pairs\")"),
     variables = c(
       "log_lik", "tree_length", if (model$pair_model != "none") "n_pairs",
       unlist(parameter_variables[model$uses], use.names = FALSE)
@@ -140,7 +140,7 @@ check_until <- function(until, fit, call = caller_env()) {
   if (is.finite(needed) && needed > fit$max_draws) {
     stop_coevrs("argument", c(
       "An effective sample size of {big_number(until$ess)} needs more draws than the runs store.",
-      i = "Start the analysis with {.code max_draws = {format(needed, scientific = FALSE)}} or more."
+      i = "Start the analysis with {.code max_draws = {sprintf('%.0f', needed)}} or more."
     ), call)
   }
   until

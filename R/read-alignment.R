@@ -22,9 +22,9 @@ read_alignment <- function(file) {
   call <- environment()
   lines <- read_lines(file)
   source <- examples(file)
-  refuse <- function(..., env = caller_env()) {
-    reason <- cli::format_inline(paste(...), .envir = env, keep_whitespace = FALSE)
-    stop_coevrs("file", c("{source} cannot be read as an alignment.", x = "{reason}"), call)
+  refuse <- function(reason, env = caller_env()) {
+    message <- c("{source} cannot be read as an alignment.", x = reason)
+    stop_coevrs("file", message, call, rlang::env(env, source = source))
   }
   lines <- lines[grepl("\\S", lines, perl = TRUE)]
   parsed <- alignment_parser(lines[[1L]], refuse)(lines, refuse)

@@ -2,11 +2,12 @@
 # Both count their warm-up. MrBayes gets whichever burn-in suits it best. The posterior means are
 # compared too, in units of their Monte Carlo error.
 
-source("validation/coevrj-helpers.R")
+help <- new.env()
+source("validation/coevrj-helpers.R", local = help)
 
 cases <- data.frame(
   file = c("ssu-bacteria.sto.gz", "DS3.fasta", "srp-euk.sto"),
-  generations = c(1e6, 1e6, 1e6), iterations = c(3000, 4000, 10000)
+  generations = c(8e5, 8e5, 8e5), iterations = c(1500, 2000, 5000)
 )
 
 ess_of <- function(draws) {
@@ -22,18 +23,19 @@ row_of <- function(program, draws, cpu) {
 }
 
 for (case in split(cases, seq_len(nrow(cases)))) {
-  alignment <- read_alignment(shared_file(case$file))
-  peer <- timed(run_mrbayes(alignment, "gtr_gamma", case$generations, 100L, 1L, seed = 1L))
-  draws <- mrbayes_draws(peer$value)
+  alignment <- read_alignment(help$shared_file(case$file))
+  peer <- help$timed(help$run_mrbayes(alignment, "gtr_gamma", case$generations, 100L, 1L, 1L))
+  draws <- help$mrbayes_draws(peer$value)
   choices <- lapply(c(0.05, 0.1, 0.25, 0.5), function(x) utils::tail(draws, (1 - x) * nrow(draws)))
   theirs <- choices[[which.max(vapply(choices, function(x) min(ess_of(x)), 0))]]
   table <- row_of("MrBayes", theirs, peer$cpu)
   for (chains in c(3L, 1L)) {
     set.seed(1)
-    fit <- timed(to_the_limit(coevrj(alignment,
+    fit <- help$timed(coevrj(
+      alignment,
       pair_model = "none", runs = 1, chains = chains, threads = 1, max_draws = 20000,
       until = coevrj_until(ess = Inf, iterations = case$iterations)
-    )))
+    ))
     ours <- as.data.frame(posterior::as_draws_df(fit$value))[names(theirs)]
     table <- rbind(table, row_of(paste("coevrs, chains =", chains), ours, fit$cpu))
   }

@@ -2,19 +2,20 @@
 # sites grow to ten times the paper's. A fifth of the sites coevolve. Each size runs in a forked
 # process, so that it has a peak of memory of its own.
 
-source("validation/coevrj-helpers.R")
+help <- new.env()
+source("validation/coevrj-helpers.R", local = help)
 
 measure <- function(n_taxa, n_sites) {
   set.seed(1)
-  alignment <- coevrj_simulate(paper_tree(n_taxa), n_sites, n_sites / 10)
+  alignment <- coevrj_simulate(help$paper_tree(n_taxa), n_sites, n_sites / 10)
   until <- function(iterations) coevrj_until(ess = Inf, iterations = iterations)
-  before <- peak_megabytes()
-  warm <- timed(to_the_limit(coevrj(alignment, runs = 1, warm_up = 30, until = until(130), threads = 1)))
+  before <- help$peak_megabytes()
+  warm <- help$timed(coevrj(alignment, runs = 1, warm_up = 30, until = until(130), threads = 1))
   more <- round(2e7 / (n_taxa * n_sites)) + 40
-  later <- timed(to_the_limit(coevrj_resume(warm$value, until(130 + more), threads = 1)))
+  later <- help$timed(coevrj_resume(warm$value, until(130 + more), threads = 1))
   data.frame(
     n_taxa = n_taxa, n_sites = n_sites, warm = warm$value$warmed_up, first_130_s = warm$cpu,
-    iteration_ms = 1000 * later$cpu / more, megabytes = peak_megabytes() - before
+    iteration_ms = 1000 * later$cpu / more, megabytes = help$peak_megabytes() - before
   )
 }
 

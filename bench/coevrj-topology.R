@@ -5,20 +5,22 @@
 # the reference at lengths that grow by a tenth, and time is taken as proportional to length.
 # Arguments: the seeds, and MrBayes's generations.
 
-source("validation/coevrj-helpers.R")
+help <- new.env()
+source("validation/coevrj-helpers.R", local = help)
 
 arguments <- as.numeric(commandArgs(TRUE))
 n_seeds <- c(arguments, 5)[[1L]]
-generations <- c(arguments[-1L], 2e6)[[1L]]
-alignment <- read_alignment(shared_file("DS1.fasta"))
+generations <- c(arguments[-1L], 1e6)[[1L]]
+alignment <- read_alignment(help$shared_file("DS1.fasta"))
 taxa <- rownames(alignment)
 
 # With 27 taxa, a split is exactly a number whose bits are its side without the first taxon.
 as_number <- function(tips) {
   sum(2^(if (1L %in% tips) setdiff(seq_along(taxa), tips) else tips))
 }
-reference <- reference_splits("DS1", taxa)
-names(reference) <- vapply(strsplit(names(reference), ","), function(x) as_number(match(x, taxa)), 0)
+reference <- help$reference_splits("DS1", taxa)
+sides <- strsplit(names(reference), ",")
+names(reference) <- vapply(sides, function(x) as_number(match(x, taxa)), 0)
 
 # A matrix with the inner splits of a tree in each column. `numbers` gives the taxon of each tip.
 splits_of <- function(trees, numbers) {
@@ -33,30 +35,31 @@ time_to_reference <- function(splits, at, cpu) {
   shares <- rev(1.1^-(0:50))
   errors <- vapply(shares, function(share) {
     used <- at > share / 4 & at <= share
-    if (sum(used) < 20L) 1 else largest_difference(c(table(splits[, used])) / sum(used), reference)
+    found <- c(table(splits[, used])) / sum(used)
+    if (sum(used) < 20L) 1 else help$largest_difference(found, reference)
   }, 0)
-  stays <- rev(cumall(rev(errors <= 0.04)))
+  stays <- rev(cumsum(rev(errors > 0.04)) == 0L)
   c(
-    first = cpu * c(shares[errors <= 0.04], Inf)[[1L]], for_good = cpu * c(shares[stays], Inf)[[1L]],
+    first = cpu * c(shares[errors <= 0.04], Inf)[[1L]],
+    for_good = cpu * c(shares[stays], Inf)[[1L]],
     cpu = cpu, last_error = errors[[length(errors)]]
   )
 }
 
-cumall <- function(x) cumsum(!x) == 0L
-
 results <- t(vapply(seq_len(n_seeds), function(seed) {
   set.seed(seed)
-  iterations <- 20000
-  fit <- timed(to_the_limit(coevrj(alignment,
+  iterations <- 10000
+  fit <- help$timed(coevrj(
+    alignment,
     pair_model = "none", site_model = "jc", runs = 1, threads = 1, max_draws = 6000,
     until = coevrj_until(ess = Inf, iterations = iterations)
-  )))
+  ))
   fit$value$kept <- which(fit$value$runs[[1L]]$draws$iteration > 200)
   at <- fit$value$runs[[1L]]$draws$iteration[fit$value$kept] / iterations
   splits <- splits_of(coevrj_trees(fit$value), function(tree) seq_along(taxa))
   ours <- time_to_reference(splits, at, fit$cpu)
 
-  peer <- timed(run_mrbayes(alignment, "jc", generations, generations / 4000, 4L, seed))
+  peer <- help$timed(help$run_mrbayes(alignment, "jc", generations, generations / 4000, 4L, seed))
   trees <- ape::read.nexus(paste0(peer$value, ".t"))
   splits <- splits_of(trees, function(tree) as.integer(sub("t", "", tree$tip.label)))
   theirs <- time_to_reference(splits, (seq_along(trees) - 1) / (length(trees) - 1), peer$cpu)

@@ -4,7 +4,8 @@
 # Which pairs are eligible depends on the data, so the model with pairs is the RNA model, on data
 # in which every site varies. Keeping only such data sets does not disturb the ranks.
 
-source("validation/coevrj-helpers.R")
+help <- new.env()
+source("validation/coevrj-helpers.R", local = help)
 
 n_replicates <- c(as.integer(commandArgs(TRUE)), 300L)[[1L]]
 dirichlet <- function(weights) proportions(rgamma(length(weights), weights))
@@ -24,12 +25,14 @@ ranks <- function(fit, truth) {
 
 sample_posterior <- function(alignment, ...) {
   until <- coevrj_until(ess = Inf, iterations = 1100)
-  to_the_limit(coevrj(alignment, ..., runs = 1, warm_up = 100, until = until, threads = 1))
+  help$to_the_limit(coevrj(alignment, ..., runs = 1, warm_up = 100, until = until, threads = 1))
 }
 
 without_pairs <- function() {
   tree <- draw_tree(7L, 10)
-  values <- list(shape = rexp(1L, 0.5), rates = dirichlet(rep(1, 6L)), freqs = dirichlet(rep(1, 4L)))
+  values <- list(
+    shape = rexp(1L, 0.5), rates = dirichlet(rep(1, 6L)), freqs = dirichlet(rep(1, 4L))
+  )
   alignment <- do.call(coevrj_simulate, c(list(tree, 100L), values))
   fit <- sample_posterior(alignment, pair_model = "none", priors = coevrj_priors(shape_rate = 0.5))
   ranks(fit, c(

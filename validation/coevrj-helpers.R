@@ -11,11 +11,11 @@ shared_file <- function(name) {
 
 # The value of `code`, with the CPU seconds (child processes included) and the seconds that it took.
 timed <- function(code) {
-  used <- system.time(value <- code)
+  used <- system.time(value <- to_the_limit(code))
   list(value = value, cpu = sum(used[c(1L, 2L, 4L, 5L)], na.rm = TRUE), wall = used[["elapsed"]])
 }
 
-# For runs that are meant to end at their limit.
+# Many runs are meant to end at their limit. Scripts report convergence where it matters.
 to_the_limit <- function(code) {
   suppressWarnings(code, classes = "coevrs_warning_convergence")
 }
@@ -82,7 +82,8 @@ run_mrbayes <- function(alignment, site_model, generations, every, chains, seed)
 mrbayes_draws <- function(stem) {
   draws <- utils::read.delim(paste0(stem, ".p"), skip = 1L, check.names = FALSE)
   draws <- draws[setdiff(names(draws), c("Gen", "LnPr", "lnPrior", ""))]
-  names(draws) <- sub("^pi\\((.)\\)", "freq_\\1", sub("^r\\((.)<->(.)\\)", "rate_\\1\\2", names(draws)))
+  names(draws) <- sub("^pi\\((.)\\)", "freq_\\1", names(draws))
+  names(draws) <- sub("^r\\((.)<->(.)\\)", "rate_\\1\\2", names(draws))
   known <- c(LnL = "log_lik", lnLike = "log_lik", TL = "tree_length", alpha = "shape")
   stats::setNames(draws, ifelse(names(draws) %in% names(known), known[names(draws)], names(draws)))
 }

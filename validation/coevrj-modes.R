@@ -2,13 +2,15 @@
 # them by umbrella integration: under a narrow normal prior on psi1 = log(r / s), the shift of the
 # posterior mean gives the slope of the log marginal likelihood.
 
-source("validation/coevrj-helpers.R")
+help <- new.env()
+source("validation/coevrj-helpers.R", local = help)
 
-alignment <- read_alignment(shared_file("ssu-bacteria.sto.gz"))
+alignment <- read_alignment(help$shared_file("ssu-bacteria.sto.gz"))
 width <- 0.06
 set.seed(1)
 windows <- do.call(rbind, lapply(seq(0, 3, by = 0.25), function(centre) {
-  fit <- to_the_limit(coevrj(alignment,
+  fit <- help$to_the_limit(coevrj(
+    alignment,
     priors = coevrj_priors(psi1 = c(centre, width)), runs = 1, warm_up = 81, threads = 1,
     until = coevrj_until(ess = Inf, iterations = 400)
   ))

@@ -1,14 +1,15 @@
 # A run that is killed and resumed, or spread over threads and workers, is the unbroken run.
 
-source("validation/coevrj-helpers.R")
+help <- new.env()
+source("validation/coevrj-helpers.R", local = help)
 
 set.seed(1)
-alignment <- coevrj_simulate(paper_tree(20L), 200L, 10L)
+alignment <- coevrj_simulate(help$paper_tree(20L), 200L, 10L)
 analyse <- function(alignment, ...) {
   set.seed(2)
   coevrs::coevrj(alignment, until = coevrs::coevrj_until(ess = 3000), max_draws = 5000, ...)
 }
-unbroken <- timed(analyse(alignment, threads = 1))
+unbroken <- help$timed(analyse(alignment, threads = 1))
 cat("Unbroken:", glance(unbroken$value)$iterations, "iterations in", unbroken$wall, "s\n")
 same <- function(fit) identical(fit, unbroken$value)
 
@@ -31,7 +32,7 @@ while (kills < 20L) {
   }
   outcomes <- c(outcomes, same(ended[[1L]]))
 }
-cat(kills, "kills, at", length(unique(checkpoints)), "different checkpoints; identical:", outcomes, "\n")
+cat(kills, "kills, at", length(unique(checkpoints)), "checkpoints; identical:", outcomes, "\n")
 
 under_plan <- function(...) {
   old <- future::plan(...)
@@ -43,7 +44,7 @@ print(c(
   two_threads = same(analyse(alignment, threads = 2)),
   multisession = under_plan(future::multisession, workers = 2L),
   cluster = under_plan(future::cluster, workers = cluster),
-  mclapply = all(unlist(parallel::mclapply(1:2, function(i) same(analyse(alignment)), mc.cores = 2L)))
+  mclapply = all(unlist(parallel::mclapply(1:2, function(i) same(analyse(alignment)))))
 ))
 parallel::stopCluster(cluster)
 
@@ -59,10 +60,12 @@ invisible(parallel::mccollect(killer))
 
 # The share of the time that checkpoints take, on an alignment of the paper's size.
 writing <- 0
-invisible(suppressMessages(trace("write_part",
+invisible(suppressMessages(trace(
+  "write_part",
   tracer = quote(started <- Sys.time()), where = asNamespace("coevrs"), print = FALSE,
   exit = quote(writing <<- writing + as.numeric(Sys.time() - started, units = "secs"))
 )))
-large <- coevrj_simulate(paper_tree(), 1000L, 100L)
-run <- timed(coevrj(large, dir = tempfile(), until = coevrj_until(ess = Inf, iterations = 3000)))
+large <- coevrj_simulate(help$paper_tree(), 1000L, 100L)
+until <- coevrj_until(ess = Inf, iterations = 3000)
+run <- help$timed(coevrj(large, dir = tempfile(), until = until))
 cat(sprintf("Checkpoints took %.2f of %.1f s\n", writing, run$wall))

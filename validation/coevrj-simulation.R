@@ -2,13 +2,14 @@
 # analysed with and without pairs. Then slower pairs, and the RNA model where there are no pairs.
 # Argument: the number of replicates.
 
-source("validation/coevrj-helpers.R")
+help <- new.env()
+source("validation/coevrj-helpers.R", local = help)
 
 n_replicates <- c(as.integer(commandArgs(TRUE)), 10L)[[1L]]
 
 simulate_case <- function(share, replicate, nu = NULL) {
   set.seed(1000 * replicate + 100 * share)
-  tree <- paper_tree()
+  tree <- help$paper_tree()
   shape <- rgamma(1L, 4, 2)
   alignment <- coevrj_simulate(tree, 1000L, round(500 * share),
     nu = nu, shape = shape, rates = c(1, 3, 0.8, 1.2, 4, 1)
@@ -18,17 +19,17 @@ simulate_case <- function(share, replicate, nu = NULL) {
 
 tree_splits <- function(tree) {
   keys <- vapply(ape::prop.part(tree)[-1L], function(tips) {
-    split_key(tree$tip.label[tips], tree$tip.label)
+    help$split_key(tree$tip.label[tips], tree$tip.label)
   }, "")
   unique(keys)
 }
 
 # The paper counts a split as misidentified if it is false above 0.95, or true below 0.5.
 analyse <- function(case, pair_model) {
-  run <- timed(coevrj(case$alignment, pair_model = pair_model, chains = 1, threads = 1))
+  run <- help$timed(coevrj(case$alignment, pair_model = pair_model, chains = 1, threads = 1))
   fit <- run$value
   pairs <- coevrj_pairs(fit)
-  splits <- fit_splits(fit)
+  splits <- help$fit_splits(fit)
   truth <- tree_splits(case$tree)
   majority <- names(splits)[splits > 0.5]
   list(
@@ -72,10 +73,11 @@ figure <- each_replicate(c(0, 0.05, 0.1, 0.2, 0.5), n_replicates, function(share
   )
 })
 summarise(figure, c("share", "model"))
-with(figure[figure$model == "coev", ], print(c(planted = sum(planted), called = sum(called), true = sum(true))))
+print(colSums(figure[figure$model == "coev", c("planted", "called", "true")]))
 
 slower <- each_replicate(c(2, 11.4), ceiling(n_replicates / 3), function(nu, replicate) {
-  data.frame(nu = nu, analyse(simulate_case(0.2, replicate, nu), "coev")$row, wrong = NA, only_wrong = NA)
+  row <- analyse(simulate_case(0.2, replicate, nu), "coev")$row
+  data.frame(nu = nu, row, wrong = NA, only_wrong = NA)
 })
 summarise(slower, "nu")
 

@@ -3,14 +3,15 @@ test_that("GTR+Gamma and JC match phangorn, under every instruction set", {
   alignment <- read_alignment(system.file("extdata", "srp-euk.sto.gz", package = "coevrs"))
   tree <- withr::with_seed(1L, ape::rtree(37L, tip.label = rownames(alignment)))
   data <- phangorn::phyDat(alignment)
+  loglik <- function(...) coevrj_loglik(alignment, tree, ...)
   for (width in rs_widths()) {
     withr::local_options(coevrs.simd = width)
     for (shape in c(0.05, 0.8, 300)) {
       peer <- phangorn::pml(tree, data, bf = 1:4 / 10, Q = 1:6 / 6, k = 4L, shape = shape)
-      ours <- coevrj_loglik(alignment, tree, shape = shape, rates = 1:6, freqs = 1:4, by_site = TRUE)
+      ours <- loglik(shape = shape, rates = 1:6, freqs = 1:4, by_site = TRUE)
       expect_equal(ours, peer$siteLik[attr(data, "index")], tolerance = 1e-8)
     }
-    expect_equal(coevrj_loglik(alignment, tree, site_model = "jc"), phangorn::pml(tree, data)$logLik)
+    expect_equal(loglik(site_model = "jc"), phangorn::pml(tree, data)$logLik)
   }
 })
 

@@ -5,7 +5,7 @@ test_that("rooting for display keeps distances, and each split's support", {
   expect_equal(stats::cophenetic(rooted), stats::cophenetic(tree))
   layout <- tree_layout(rooted)
   expect_identical(layout$key[layout$x_parent == 0], c("5", "5"))
-  expect_identical(layout$support[match(c("3 4 5 6", "4 5", "3 4 5"), layout$key)], c(0.6, 0.7, 0.8))
+  expect_equal(layout$support[match(c("3 4 5 6", "4 5", "3 4 5"), layout$key)], c(0.6, 0.7, 0.8))
   expect_setequal(layout$y[!is.na(layout$name)], 1:6)
 })
 

@@ -7,7 +7,8 @@ test_that("the defaults are the paper's, in Rust's terms", {
 })
 
 test_that("impossible priors are refused", {
-  for (bad in list(list(branch_rate = 0), list(nu = 2), list(psi1 = c(0, -1)), list(freqs = c(1, NA)))) {
+  faults <- list(branch_rate = 0, nu = 2, psi1 = c(0, -1), freqs = c(1, NA))
+  for (bad in split(faults, names(faults))) {
     expect_error(do.call(coevrj_priors, bad), names(bad), class = "coevrs_error_argument")
   }
 })

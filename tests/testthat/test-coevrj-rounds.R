@@ -1,9 +1,10 @@
 test_that("rounds end at the same iterations from wherever they are seen", {
-  expect_identical(vapply(c(0, 299, 300, 1000), round_end, 0, warm_up = 200), c(300, 300, 400, 1010))
+  expect_identical(vapply(c(0, 299, 300, 1000), round_end, 0, 200), c(300, 300, 400, 1010))
 })
 
 test_that("stored draws are bounded, and evenly spaced", {
-  fit <- short_coevrj(planted$alignment[1:5, ], pair_model = "none", iterations = 1500, max_draws = 200)
+  alignment <- planted$alignment[1:5, ]
+  fit <- short_coevrj(alignment, pair_model = "none", iterations = 1500, max_draws = 200)
   expect_identical(fit$runs[[2L]]$draws$iteration, seq(16, 1500, by = 16))
 })
 

@@ -13,7 +13,9 @@ test_that("patterns occur as often as their likelihood says", {
   columns <- function(x) apply(ape::as.character.DNAbin(x), 2L, paste, collapse = "")
 
   sites <- columns(coevrj_simulate(tree, n, shape = 0.5, rates = 1:6, freqs = 1:4))
-  fits(sites, function(x) coevrj_loglik(as_alignment(x), tree, shape = 0.5, rates = 1:6, freqs = 1:4))
+  fits(sites, function(x) {
+    coevrj_loglik(as_alignment(x), tree, shape = 0.5, rates = 1:6, freqs = 1:4)
+  })
 
   paired <- coevrj_simulate(tree, 2L * n, n, pair_model = "rna", pair_shape = 0.7, nu = 4)
   pairs <- attr(paired, "pairs")

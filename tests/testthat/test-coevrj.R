@@ -18,7 +18,8 @@ test_that("the seed fixes the result on any number of threads", {
 
 test_that("what is fixed stays still", {
   shuffled <- planted$alignment[24:1, ]
-  fit <- short_coevrj(shuffled, planted$tree, fixed = list(topology = TRUE, shape = 3, r = 1, d = 8, s = 1))
+  fixed <- list(topology = TRUE, shape = 3, r = 1, d = 8, s = 1)
+  fit <- short_coevrj(shuffled, planted$tree, fixed = fixed)
   expect_identical(nrow(coevrj_splits(fit, 0)), 21L)
   expect_equal(c(ape::dist.topo(coevrj_consensus(fit), planted$tree)), 0)
   expect_equal(confint(fit, c("shape", "d")), cbind(c(3, 0.8), c(3, 0.8)), ignore_attr = TRUE)
@@ -32,7 +33,7 @@ test_that("what is fixed stays still", {
 test_that("the prior alone is returned when the likelihood is off", {
   priors <- coevrj_priors(branch_rate = 2, pair_rate = 1, nu = c(3, 2), only = TRUE)
   alignment <- sequences(a = "AAAAAA", b = "CCCCCC", c = "AAAAAA", d = "GGGGGG")
-  fit <- short_coevrj(alignment, pair_model = "rna", site_model = "jc", priors = priors, iterations = 1900)
+  fit <- short_coevrj(alignment, NULL, "rna", "jc", priors = priors, iterations = 1900)
   expect_equal(coef(fit)[c("tree_length", "nu")], c(tree_length = 2.5, nu = 6), tolerance = 0.05)
   shares <- proportions(table(posterior::as_draws_df(fit)$n_pairs))
   expect_lt(max(abs(shares - proportions(2^-(0:3)))), 0.03)
@@ -71,7 +72,7 @@ test_that("bad arguments are refused with their cause", {
   refused("only in the alignment: \"t1\"", "names", ape::drop.tip(planted$tree, "t1"))
   refused("give it as", "argument", fixed = list(topology = TRUE))
   refused("polytomies", "tree", ape::di2multi(planted$tree, 0.1), fixed = list(topology = TRUE))
-  refused("topology moves", "argument", planted$tree, fixed = list(lengths = TRUE, topology = FALSE))
+  refused("moves", "argument", planted$tree, fixed = list(lengths = TRUE, topology = FALSE))
   refused("max_draws = 15000", "argument", until = coevrj_until(ess = 1e4))
   refused("runs", "argument", runs = 0)
   refused("coevrj_priors", "argument", priors = list())

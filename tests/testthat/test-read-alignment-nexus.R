@@ -1,5 +1,5 @@
-nexus_file <- function(format, ...) {
-  read_alignment_text(
+nexus_lines <- function(format, ...) {
+  c(
     "#NEXUS", "[a comment; it's [nested]]", "BEGIN TAXA; DIMENSIONS NTAX=2; END;",
     "begin characters;", "dimensions nchar = 6;", paste0("format ", format, ";"), "matrix", ...,
     ";", "end;"
@@ -8,17 +8,19 @@ nexus_file <- function(format, ...) {
 
 test_that("comments, quotes, wrapped lines and sets of bases shift no column", {
   expected <- c("it's [a]; b" = "ACRT-?", c_d = "ACGYNA")
-  found <- nexus_file("datatype=rna", "'it''s [a]; b' AC[x]{AG}", "U-?", "c_d", "acg (C,T)NA")
-  expect_identical(as_strings(found), expected)
-  found <- nexus_file(
+  lines <- nexus_lines("datatype=rna", "'it''s [a]; b' AC[x]{AG}", "U-?", "c_d", "acg (C,T)NA")
+  expect_identical(as_strings(read_alignment_text(lines)), expected)
+  lines <- nexus_lines(
     "datatype=DNA interleave=yes matchchar=. gap=* missing=0",
     "'it''s [a]; b' ACR", "c_d ..G", "", "'it''s [a]; b' T*0", "c_d YNA"
   )
-  expect_identical(as_strings(found), expected)
+  expect_identical(as_strings(read_alignment_text(lines)), expected)
 })
 
 test_that("other data and wrong sizes are refused", {
-  refused <- function(pattern, ...) expect_error(nexus_file(...), pattern, class = "coevrs_error")
+  refused <- function(pattern, ...) {
+    expect_error(read_alignment_text(nexus_lines(...)), pattern, class = "coevrs_error")
+  }
   refused("mixed", "datatype=mixed(dna:1-3,standard:4-6)", "a ACGACG", "b ACGACG")
   refused("protein", "datatype=protein", "a ACGACG", "b ACGACG")
   refused("TRANSPOSE", "datatype=dna transpose", "a ACGACG", "b ACGACG")

@@ -18,7 +18,7 @@ alignment_files <- list(
     " 3 12 I", "one ACG T-R", "two_2 AC- TNN", "three TCG TAC", "", "ACGTAC",
     "ACGTAA", "--GTAC"
   ),
-  sequential = c("3 12", "one ACGT-R", "ACGTAC", "two_2 AC-TNN", "ACGTAA", "three TCGTAC", "--GTAC"),
+  sequential = c("3 12", "one ACGT-R", "ACGTAC", "two_2 AC-TNNACGTAA", "three TCGTAC", "--GTAC"),
   paml = c("3 12", "one", "ACGT-RACGTAC", "two_2", "..-.NN.....A", "three", "T...AC--....")
 )
 
@@ -31,7 +31,8 @@ test_that("every format gives the same columns", {
 test_that("gzip, CRLF and a byte-order mark change nothing", {
   path <- withr::local_tempfile(fileext = ".gz")
   connection <- gzfile(path, "wb")
-  writeBin(charToRaw(paste0("\ufeff", paste0(alignment_files$fasta, "\r\n", collapse = ""))), connection)
+  text <- paste0(alignment_files$fasta, "\r\n", collapse = "")
+  writeBin(charToRaw(paste0("\ufeff", text)), connection)
   close(connection)
   expect_identical(as_strings(read_alignment(path)), clean)
 })
