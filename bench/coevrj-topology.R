@@ -10,7 +10,7 @@ source("validation/coevrj-helpers.R", local = help)
 
 arguments <- as.numeric(commandArgs(TRUE))
 n_seeds <- c(arguments, 5)[[1L]]
-generations <- c(arguments[-1L], 1e6)[[1L]]
+generations <- c(arguments[-1L], 2e6)[[1L]]
 alignment <- read_alignment(help$shared_file("DS1.fasta"))
 taxa <- rownames(alignment)
 
@@ -48,7 +48,7 @@ time_to_reference <- function(splits, at, cpu) {
 
 results <- t(vapply(seq_len(n_seeds), function(seed) {
   set.seed(seed)
-  iterations <- 10000
+  iterations <- 20000
   fit <- help$timed(coevrj(
     alignment,
     pair_model = "none", site_model = "jc", runs = 1, threads = 1, max_draws = 6000,

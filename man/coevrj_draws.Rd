@@ -26,9 +26,10 @@ The draws after burn-in, with one chain for each run.
 }
 \details{
 The variables are \code{log_lik}, \code{tree_length}, \code{n_pairs} and the parameters of the model: \code{shape},
-\verb{rate_*} and \verb{freq_*} under GTR+Gamma; \code{nu}; \code{r}, \code{d} and \code{s} under \code{"coev"}; \verb{doublet_*}, \code{kappa}
-and \code{double} under \code{"rna"}; and \code{pair_shape} where rates vary across pairs. Each group of rates
-or frequencies sums to 1. In a draw without pairs, the pairs' parameters come from their prior.
+\verb{rate_*} and \verb{freq_*} under GTR+Gamma; \code{nu}; \code{r}, \code{d} and \code{s} under \code{"coev"}; \verb{doublet_*},
+\code{kappa} and \code{double} under \code{"rna"}; and \code{pair_shape} where rates vary across pairs. Each group of
+rates or frequencies sums to 1. In a draw without pairs, the pairs' parameters come from their
+prior.
 }
 \examples{
 set.seed(1)
