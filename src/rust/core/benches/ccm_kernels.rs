@@ -4,9 +4,8 @@
 
 use std::time::{Duration, Instant};
 
-use coevrs_core::ccm::likelihood::Setting;
+use coevrs_core::ccm::likelihood::{Accuracy, Setting};
 use coevrs_core::ccm::model::{n_parameters, Root};
-use coevrs_core::ctmc::Traversal;
 use coevrs_core::data::Profile;
 use coevrs_core::rng::stream;
 use coevrs_core::run::Run;
@@ -14,15 +13,11 @@ use coevrs_core::simd::Width;
 use coevrs_core::tree::Tree;
 use rand::Rng;
 
-fn nanoseconds(width: Width, n_genes: usize, n_tips: usize) -> f64 {
+fn nanoseconds(width: Width, accuracy: Accuracy, n_genes: usize, n_tips: usize) -> f64 {
     let rng = &mut stream(1, 0);
     let tree = Tree::random(n_tips, 2, rng, |rng| rng.gen_range(-2.0..2.0f64).exp());
-    let setting = Setting {
-        tree: Traversal::new(&tree),
-        root: Root::Flat,
-        width,
-    };
-    let mut kernel = setting.kernel(n_genes);
+    let setting = Setting::new(&tree, Root::Flat, width);
+    let mut kernel = setting.kernel(n_genes, accuracy);
     for lane in 0..kernel.lanes() {
         let profile = |_| Profile::new((0..n_tips).map(|_| Some(rng.gen())), None);
         let profiles: Vec<Profile> = (0..n_genes).map(profile).collect();
@@ -45,18 +40,16 @@ fn nanoseconds(width: Width, n_genes: usize, n_tips: usize) -> f64 {
 }
 
 fn main() {
-    println!("genes  tips  nanoseconds per branch");
+    println!("genes  tips  nanoseconds per branch: exact (rough)");
     let pairs = [40, 139, 1002, 26868].map(|n_tips| (2, n_tips));
     for (n_genes, n_tips) in pairs
         .into_iter()
         .chain([1, 3, 4, 5, 8, 12].map(|n| (n, 139)))
     {
         let time = |width: Width| {
-            format!(
-                "{} {:.2}",
-                width.name(),
-                nanoseconds(width, n_genes, n_tips)
-            )
+            let [exact, rough] =
+                [Accuracy::Exact, Accuracy::Rough].map(|a| nanoseconds(width, a, n_genes, n_tips));
+            format!("{} {exact:.2} ({rough:.2})", width.name())
         };
         let times: Vec<String> = Width::available().into_iter().map(time).collect();
         println!("{n_genes:5} {n_tips:5}  {}", times.join(", "));

@@ -7,8 +7,8 @@
 const MAX_RADIUS: f64 = 2.0;
 /// The share of the predicted decrease that a step must achieve (Armijo).
 const SUFFICIENT: f64 = 1e-4;
-/// Differences of the objective below this share of it are rounding.
-const NOISE: f64 = 1e-13;
+/// Differences of the objective below this share of it may be rounding, in single precision.
+const NOISE: f64 = 1e-6;
 
 /// A point with the objective and its gradient there.
 #[derive(Debug, Clone)]

@@ -23,7 +23,7 @@ impl WithSimd for Compare {
                     assert!((got - want).abs() <= 1e-15 * want.abs(), "{got} {want}");
                 };
                 close(y, a.exp());
-                close(x.exp_m1(), a.exp_m1());
+                close((-x.abs()).exp_m1(), (-a.abs()).exp_m1());
                 close(y.ln(), b.ln());
                 assert!((1.0..2.0).contains(&(y * y.unit_scale()).lanes()[lane]));
                 close(y.unit_scale(), (-y.exponent().lanes()[lane]).exp2());

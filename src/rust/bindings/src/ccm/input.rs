@@ -3,7 +3,6 @@
 use coevrs_core::ccm::likelihood::Setting;
 use coevrs_core::ccm::model::Root;
 use coevrs_core::ccm::study::{Centre, Penalty, Study};
-use coevrs_core::ctmc::Traversal;
 use coevrs_core::data::Profile;
 use coevrs_core::error::Result;
 use coevrs_core::run::Run;
@@ -38,11 +37,7 @@ impl Input {
         let columns = std::iter::zip(states.as_slice().chunks(tree.n_tips()), roots.as_slice())
             .map(|(tips, &root)| Profile::new(tips.iter().copied().map(state), state(root)));
         Ok(Self {
-            setting: Setting {
-                tree: Traversal::new(&tree),
-                root: root(data),
-                width: width(run),
-            },
+            setting: Setting::new(&tree, root(data), width(run)),
             columns: columns.collect(),
             penalty: Penalty {
                 weight: field(data, "penalty"),

@@ -1,13 +1,14 @@
 //! What the fitting code asks of a likelihood kernel, and which kernel serves which size.
 
 use super::community::Community;
-use super::lanes::{self, LaneKernel};
+use super::lanes::{self, LaneKernel, Schedule};
 use super::model::Root;
 use crate::ctmc::Traversal;
 use crate::data::Profile;
 use crate::error::Result;
 use crate::run::Run;
-use crate::simd::{Simd, Width, WithSimd};
+use crate::simd::{Lanes, Simd, Single, Width, WithSimd};
+use crate::tree::Tree;
 
 /// Evaluates the log-likelihoods of several sets of genes at once, one in each lane.
 ///
@@ -25,33 +26,60 @@ pub trait Likelihood {
     fn result(&self, lane: usize, gradient: &mut [f64]) -> f64;
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Accuracy {
+    /// Single precision where that is faster: enough to find a minimum, but not to report one.
+    Rough,
+    Exact,
+}
+
 /// A tree with all that a kernel needs to know about it.
 #[derive(Debug, Clone)]
 pub struct Setting {
     pub tree: Traversal,
     pub root: Root,
     pub width: Width,
+    pub(super) schedule: Schedule,
 }
 
 impl Setting {
+    pub fn new(tree: &Tree, root: Root, width: Width) -> Self {
+        let tree = Traversal::new(tree);
+        Self {
+            schedule: Schedule::new(&tree),
+            tree,
+            root,
+            width,
+        }
+    }
+
     /// The fastest kernel for sets of `n_genes`.
-    pub fn kernel(&self, n_genes: usize) -> Box<dyn Likelihood + '_> {
-        struct Build<'a>(&'a Setting, usize);
+    pub fn kernel(&self, n_genes: usize, accuracy: Accuracy) -> Box<dyn Likelihood + '_> {
+        struct Build<'a>(&'a Setting, usize, Accuracy);
 
         impl<'a> WithSimd for Build<'a> {
             type Output = Box<dyn Likelihood + 'a>;
 
             fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-                let Build(setting, n_genes) = self;
-                match n_genes {
-                    1 => Box::new(LaneKernel::<S, 2>::new(simd, setting)),
-                    2 => Box::new(LaneKernel::<S, 4>::new(simd, setting)),
-                    lanes::MAX_GENES => Box::new(LaneKernel::<S, 8>::new(simd, setting)),
-                    _ => Box::new(Community::new(simd, setting, n_genes)),
+                let Build(setting, n_genes, accuracy) = self;
+                match accuracy {
+                    _ if n_genes > lanes::MAX_GENES => {
+                        Box::new(Community::new(simd, setting, n_genes))
+                    }
+                    Accuracy::Rough => setting.lane_kernel(Single(simd), n_genes),
+                    Accuracy::Exact => setting.lane_kernel(simd, n_genes),
                 }
             }
         }
 
-        self.width.dispatch(Build(self, n_genes))
+        self.width.dispatch(Build(self, n_genes, accuracy))
+    }
+
+    fn lane_kernel<S: Lanes>(&self, simd: S, n_genes: usize) -> Box<dyn Likelihood + '_> {
+        match n_genes {
+            1 => Box::new(LaneKernel::<S, 2>::new(simd, self)),
+            2 => Box::new(LaneKernel::<S, 4>::new(simd, self)),
+            _ => Box::new(LaneKernel::<S, 8>::new(simd, self)),
+        }
     }
 }

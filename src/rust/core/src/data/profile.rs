@@ -13,7 +13,7 @@ impl Profile {
     /// `None` is an unknown state.
     pub fn new(tips: impl ExactSizeIterator<Item = Option<bool>>, root: Option<bool>) -> Self {
         let n_tips = tips.len();
-        let words = Self::words(n_tips);
+        let words = (n_tips + 2).div_ceil(64);
         let mut allows = [vec![0; words], vec![0; words]];
         for (slot, state) in tips.chain([root, None]).enumerate() {
             allows[0][slot / 64] |= u64::from(state != Some(true)) << (slot % 64);
@@ -30,11 +30,6 @@ impl Profile {
         let place = |profile| distinct.partition_point(|&other| other < profile);
         let places = profiles.iter().map(place).collect();
         (distinct, places)
-    }
-
-    /// How many words hold the slots of `n_tips` tips.
-    pub fn words(n_tips: usize) -> usize {
-        (n_tips + 2).div_ceil(64)
     }
 
     /// The slots that may have `state`, as bits.

@@ -1,5 +1,7 @@
 //! How a kernel is compiled for an instruction set.
 
+use super::Lanes;
+
 /// An instruction set. pulp's vectors are aligned only as their lanes are, and one that straddles
 /// two cache lines is twice as slow to load; `Align` mends that.
 pub trait Simd: pulp::Simd {
@@ -36,8 +38,8 @@ pub trait WithSimd {
 ///
 /// Given straight to pulp, a closure is called through a shim that is not inlined.
 #[inline(always)]
-pub fn vectorize<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
-    simd.vectorize(kernel)
+pub fn vectorize<S: Lanes, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
+    pulp::Simd::vectorize(simd.host(), kernel)
 }
 
 /// `vectorised!(width, |simd| expression)`: compiles the expression for each instruction set.

@@ -2,83 +2,100 @@
 
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
-use super::{Simd, V};
+use super::{Lanes, Number, V};
 
-/// Adding it to a small number leaves the nearest integer in the low bits.
-const ROUNDER: f64 = 6_755_399_441_055_744.0;
-const EXPONENT_BITS: u64 = 0x7ff << 52;
-/// ln 2 in two parts; the first times any exponent is exact.
-const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
-const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
-
-/// 1/2!, 1/3!, ..., 1/13!
-const EXP_SERIES: [f64; 12] = {
-    let mut terms = [0.5; 12];
+/// 1/0!, 1/1!, ..., 1/12!
+const EXP_SERIES: [f64; 13] = {
+    let mut terms = [1.0; 13];
     let mut k = 1;
     while k < terms.len() {
-        terms[k] = terms[k - 1] / (k + 2) as f64;
+        terms[k] = terms[k - 1] / k as f64;
         k += 1;
     }
     terms
 };
+/// ln 2 in two parts; the first times any exponent is exact.
+const LN_2_HIGH: f64 = 0.693_359_375;
+const LN_2_LOW: f64 = -2.121_944_400_546_905_8e-4;
 
-impl<S: Simd> V<S> {
+impl<S: Lanes> V<S> {
+    const FRACTION: u32 = S::Number::FRACTION;
+    const BIAS: u64 = S::Number::EXPONENT_BIAS;
+    /// Adding it to a small number leaves the nearest integer in the low bits.
+    const ROUNDER: f64 = (3u64 << (Self::FRACTION - 1)) as f64;
+    /// e^x is a normal number up to about this |x|.
+    const EXP_LIMIT: f64 = (Self::BIAS - 1) as f64 * LN_2;
+
+    /// Integer arithmetic on the bits of each lane, which the compiler turns into vector instructions.
     #[inline(always)]
-    fn bits(self) -> S::u64s {
-        self.simd.transmute_u64s_f64s(self.raw)
+    fn map_bits(mut self, change: impl Fn(u64) -> u64) -> Self {
+        for lane in self.lanes_mut() {
+            *lane = S::Number::from_word(change(lane.word()));
+        }
+        self
     }
 
+    /// `(k, 2^k)` for the integer k nearest to `self` / ln 2.
     #[inline(always)]
-    fn with_bits(self, bits: S::u64s) -> Self {
-        self.with(self.simd.transmute_f64s_u64s(bits))
+    fn nearest_power(self) -> (Self, Self) {
+        let offset = self.constant(Self::ROUNDER + Self::BIAS as f64);
+        let biased = self.mul_add(self.constant(LOG2_E), offset);
+        (
+            biased - offset,
+            biased.map_bits(|bits| bits << Self::FRACTION),
+        )
     }
 
-    /// `(2^k, e^r − 1)` with `self = k ln 2 + r`. The argument is clamped to ±708.
+    /// `e^r − 1` for |r| ≤ ½ ln 2.
+    #[inline(always)]
+    fn small_exp_m1(self) -> Self {
+        let mut series = self.constant(EXP_SERIES[S::Number::EXP_DEGREE]);
+        for &term in EXP_SERIES[1..S::Number::EXP_DEGREE].iter().rev() {
+            series = series.mul_add(self, self.constant(term));
+        }
+        series * self
+    }
+
+    /// `(2^k, e^r − 1)` with `self = k ln 2 + r`, clamped to the normal numbers.
     #[inline(always)]
     fn reduce_exp(self) -> (Self, Self) {
-        let simd = self.simd;
-        let x = self.max(self.constant(-708.0)).min(self.constant(708.0));
-        let biased = x.mul_add(x.constant(LOG2_E), x.constant(ROUNDER + 1023.0));
-        let k = biased - (ROUNDER + 1023.0);
+        let limit = self.constant(Self::EXP_LIMIT);
+        let x = self.max(-limit).min(limit);
+        let (k, power) = x.nearest_power();
         let r = k.mul_add(x.constant(-LN_2_LOW), k.mul_add(x.constant(-LN_2_HIGH), x));
-        let mut series = x.constant(EXP_SERIES[11]);
-        for &term in EXP_SERIES[..11].iter().rev() {
-            series = series.mul_add(r, x.constant(term));
-        }
-        let power = x.with_bits(simd.mul_u64s(biased.bits(), simd.splat_u64s(1 << 52)));
-        (power, (r * r).mul_add(series, r))
+        (power, r.small_exp_m1())
     }
 
-    /// `e^x`, with `x` clamped to ±708.
+    /// `e^x`, clamped to the normal numbers.
     #[inline(always)]
     pub fn exp(self) -> Self {
         let (power, rest) = self.reduce_exp();
         rest.mul_add(power, power)
     }
 
-    /// `e^x − 1`, accurate near 0, with `x` clamped to ±708.
+    /// `e^x − 1` for `x` up to about 0, accurate near 0.
     #[inline(always)]
     pub fn exp_m1(self) -> Self {
-        let (power, rest) = self.reduce_exp();
-        rest.mul_add(power, power - 1.0)
+        let x = self.max(self.constant(-Self::EXP_LIMIT / 2.0));
+        let (k, power) = x.nearest_power();
+        // One part of ln 2 is enough: its error grows with |k|, and 2^k shrinks faster.
+        (k.mul_add(x.constant(-LN_2), x).small_exp_m1()).mul_add(power, power - 1.0)
     }
 
     /// The power of two that brings a positive normal number into [1, 2). Scaling by it is exact.
     #[inline(always)]
     pub fn unit_scale(self) -> Self {
-        let simd = self.simd;
-        let exponent = simd.and_u64s(self.bits(), simd.splat_u64s(EXPONENT_BITS));
-        self.with_bits(simd.sub_u64s(simd.splat_u64s(2046 << 52), exponent))
+        self.map_bits(|bits| {
+            (2 * Self::BIAS).wrapping_sub(bits >> Self::FRACTION) << Self::FRACTION
+        })
     }
 
     /// `floor(log2(x))` of a positive normal number.
     #[inline(always)]
     pub fn exponent(self) -> Self {
-        let mut biased = self;
-        for lane in biased.lanes_mut() {
-            *lane = f64::from_bits(ROUNDER.to_bits() | (lane.to_bits() >> 52));
-        }
-        biased - (ROUNDER + 1023.0)
+        let rounder = S::Number::from_f64(Self::ROUNDER).word();
+        self.map_bits(|bits| rounder | (bits >> Self::FRACTION))
+            - (Self::ROUNDER + Self::BIAS as f64)
     }
 
     /// The natural logarithm of a positive normal number.

@@ -4,14 +4,14 @@
 //! [`Width::dispatch`]. Whatever it calls on vectors must be `#[inline(always)]`, closures
 //! included: code that is not inlined is compiled without the instruction set, and crawls.
 
-mod bits;
 mod dispatch;
 mod math;
+mod precision;
 mod vector;
 mod width;
 
-pub use bits::Bits;
 pub(crate) use dispatch::vectorised;
 pub use dispatch::{vectorize, Simd, WithSimd};
+pub use precision::{Lanes, Number, Single};
 pub use vector::{Mask, V};
 pub use width::Width;

@@ -1,30 +1,30 @@
-//! A vector of `f64` with the usual operators.
+//! A vector of numbers with the usual operators.
 
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
-use super::Simd;
+use super::{Lanes, Number, Simd};
 
-/// One `f64` in each lane. The token `S` has no size, so `Vec<V<S>>` is an aligned buffer.
+/// One number in each lane. The token `S` has no size, so `Vec<V<S>>` is an aligned buffer.
 #[derive(Debug, Clone, Copy)]
-pub struct V<S: Simd> {
-    pub(super) simd: S,
-    pub(super) raw: S::f64s,
-    _align: [S::Align; 0],
+pub struct V<S: Lanes> {
+    simd: S,
+    raw: S::Raw,
+    _align: [<S::Host as Simd>::Align; 0],
 }
 
 /// One truth value in each lane.
 #[derive(Debug, Clone, Copy)]
-pub struct Mask<S: Simd> {
-    pub(super) simd: S,
-    pub(super) raw: S::m64s,
+pub struct Mask<S: Lanes> {
+    simd: S,
+    raw: S::Truth,
 }
 
-impl<S: Simd> V<S> {
-    pub const LANES: usize = S::F64_LANES;
+impl<S: Lanes> V<S> {
+    pub const LANES: usize = size_of::<S::Raw>() / size_of::<S::Number>();
 
     #[inline(always)]
     pub fn splat(simd: S, x: f64) -> Self {
-        let raw = simd.splat_f64s(x);
+        let raw = simd.fill(S::Number::from_f64(x));
         Self {
             simd,
             raw,
@@ -34,7 +34,7 @@ impl<S: Simd> V<S> {
 
     /// The first [`Self::LANES`] values of `values`.
     #[inline(always)]
-    pub fn load(simd: S, values: &[f64]) -> Self {
+    pub fn load(simd: S, values: &[S::Number]) -> Self {
         let raw = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::LANES]));
         Self {
             simd,
@@ -56,54 +56,54 @@ impl<S: Simd> V<S> {
     }
 
     #[inline(always)]
-    pub(super) fn with(self, raw: S::f64s) -> Self {
+    fn with(self, raw: S::Raw) -> Self {
         Self { raw, ..self }
     }
 
     #[inline(always)]
-    pub fn lanes(&self) -> &[f64] {
+    pub fn lanes(&self) -> &[S::Number] {
         bytemuck::cast_slice(std::slice::from_ref(&self.raw))
     }
 
     #[inline(always)]
-    pub fn lanes_mut(&mut self) -> &mut [f64] {
+    pub fn lanes_mut(&mut self) -> &mut [S::Number] {
         bytemuck::cast_slice_mut(std::slice::from_mut(&mut self.raw))
     }
 
     /// `self * a + b`, fused where the instruction set has it.
     #[inline(always)]
     pub fn mul_add(self, a: Self, b: Self) -> Self {
-        self.with(self.simd.mul_add_e_f64s(self.raw, a.raw, b.raw))
+        self.with(self.simd.fused(self.raw, a.raw, b.raw))
     }
 
     #[inline(always)]
     pub fn sqrt(self) -> Self {
-        self.with(self.simd.sqrt_f64s(self.raw))
+        self.with(self.simd.root(self.raw))
     }
 
     #[inline(always)]
     pub fn abs(self) -> Self {
-        self.with(self.simd.abs_f64s(self.raw))
+        self.with(self.simd.absolute(self.raw))
     }
 
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        self.with(self.simd.max_f64s(self.raw, other.raw))
+        self.with(self.simd.larger(self.raw, other.raw))
     }
 
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        self.with(self.simd.min_f64s(self.raw, other.raw))
+        self.with(self.simd.smaller(self.raw, other.raw))
     }
 
     #[inline(always)]
     pub fn sum_lanes(self) -> f64 {
-        self.simd.reduce_sum_f64s(self.raw)
+        self.simd.total(self.raw).into()
     }
 
     #[inline(always)]
     pub fn max_lane(self) -> f64 {
-        self.simd.reduce_max_f64s(self.raw)
+        self.simd.largest(self.raw).into()
     }
 
     /// Lane `i` takes the value of lane `i ^ stride`. A constant `stride` compiles to one shuffle.
@@ -116,25 +116,33 @@ impl<S: Simd> V<S> {
         swapped
     }
 
+    /// For a vector that holds plain bits: 1 in the lanes that have bit `bit`, and 0 in the others.
+    #[inline(always)]
+    pub fn indicator(self, bit: usize) -> Self {
+        let simd = self.simd;
+        let raw = simd.disjoint(self.raw, simd.fill(S::Number::from_word(1 << bit)));
+        Mask { simd, raw }.select(self.constant(0.0), self.constant(1.0))
+    }
+
     #[inline(always)]
     pub fn less_than(self, other: Self) -> Mask<S> {
-        let raw = self.simd.less_than_f64s(self.raw, other.raw);
+        let raw = self.simd.below(self.raw, other.raw);
         let simd = self.simd;
         Mask { simd, raw }
     }
 }
 
-impl<S: Simd> Mask<S> {
+impl<S: Lanes> Mask<S> {
     /// `yes` in the lanes that are true, `no` in the others.
     #[inline(always)]
     pub fn select(self, yes: V<S>, no: V<S>) -> V<S> {
-        yes.with(self.simd.select_f64s(self.raw, yes.raw, no.raw))
+        yes.with(self.simd.choose(self.raw, yes.raw, no.raw))
     }
 }
 
 macro_rules! operator {
     ($Op:ident $op:ident $raw:ident $(, $Assign:ident $assign:ident)?) => {
-        impl<S: Simd> $Op for V<S> {
+        impl<S: Lanes> $Op for V<S> {
             type Output = Self;
             #[inline(always)]
             fn $op(self, other: Self) -> Self {
@@ -142,7 +150,7 @@ macro_rules! operator {
             }
         }
 
-        impl<S: Simd> $Op<f64> for V<S> {
+        impl<S: Lanes> $Op<f64> for V<S> {
             type Output = Self;
             #[inline(always)]
             fn $op(self, other: f64) -> Self {
@@ -150,7 +158,7 @@ macro_rules! operator {
             }
         }
 
-        $(impl<S: Simd> $Assign for V<S> {
+        $(impl<S: Lanes> $Assign for V<S> {
             #[inline(always)]
             fn $assign(&mut self, other: Self) {
                 *self = self.$op(other);
@@ -159,15 +167,15 @@ macro_rules! operator {
     };
 }
 
-operator!(Add add add_f64s, AddAssign add_assign);
-operator!(Sub sub sub_f64s, SubAssign sub_assign);
-operator!(Mul mul mul_f64s, MulAssign mul_assign);
-operator!(Div div div_f64s);
+operator!(Add add plus, AddAssign add_assign);
+operator!(Sub sub minus, SubAssign sub_assign);
+operator!(Mul mul times, MulAssign mul_assign);
+operator!(Div div over);
 
-impl<S: Simd> Neg for V<S> {
+impl<S: Lanes> Neg for V<S> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
-        self.with(self.simd.neg_f64s(self.raw))
+        self.with(self.simd.negated(self.raw))
     }
 }

@@ -1,6 +1,7 @@
 //! Both likelihood kernels against the oracle, at every vector width of the host.
 
 use coevrs_core::ccm::community::Query;
+use coevrs_core::ccm::likelihood::Accuracy;
 use coevrs_core::ccm::model::{n_parameters, Root};
 use coevrs_core::data::Profile;
 use coevrs_core::rng::{stream, Stream};
@@ -42,7 +43,7 @@ fn assert_matches_oracle(case: &Case, theta: &[f64], rng: &mut Stream) {
             );
         };
         let setting = &case.setting(width);
-        let mut kernel = setting.kernel(profiles.len());
+        let mut kernel = setting.kernel(profiles.len(), Accuracy::Exact);
         let lane = kernel.lanes() - 1;
         kernel.set_genes(lane, &profiles);
         kernel.set_parameters(lane, &case.in_units(theta));
@@ -121,11 +122,11 @@ fn equal_eigenvalues_keep_the_gradient_exact() {
 
 #[test]
 fn a_lane_ignores_its_neighbours() {
-    for n_genes in 1..=3 {
+    for (n_genes, accuracy) in (1..=3).flat_map(|n| [(n, Accuracy::Exact), (n, Accuracy::Rough)]) {
         let rng = &mut stream(4, n_genes as u64);
         let case = random_case(n_genes, 70, rng);
         let (setting, profiles) = (case.setting(Width::widest()), case.profiles());
-        let mut kernel = setting.kernel(n_genes);
+        let mut kernel = setting.kernel(n_genes, accuracy);
         let theta = uniform(n_parameters(n_genes), 1.0, rng);
         let results = [(); 5].map(|()| {
             for lane in 0..kernel.lanes() {

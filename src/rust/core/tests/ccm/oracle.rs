@@ -20,11 +20,7 @@ pub struct Case {
 
 impl Case {
     pub fn setting(&self, width: Width) -> Setting {
-        Setting {
-            tree: Traversal::new(&self.tree),
-            root: self.root,
-            width,
-        }
+        Setting::new(&self.tree, self.root, width)
     }
 
     pub fn profiles(&self) -> Vec<Profile> {

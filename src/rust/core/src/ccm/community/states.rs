@@ -93,10 +93,15 @@ impl<S: Simd> States<S> {
     #[inline(always)]
     pub fn for_each_flip(&self, tile: usize, mut visit: impl FnMut(usize, Tile<S>)) {
         let [a, b, c, d] = self.0[tile];
-        for gene in 0..Self::LANE_GENES {
-            let stride = 1 << gene;
-            let (a, b) = (a.swap_lanes(stride), b.swap_lanes(stride));
-            visit(gene, [a, b, c.swap_lanes(stride), d.swap_lanes(stride)]);
+        // Not a loop: a shuffle is one instruction only when its stride is a constant.
+        if Self::LANE_GENES > 0 {
+            visit(0, swap_lanes([a, b, c, d], 1));
+        }
+        if Self::LANE_GENES > 1 {
+            visit(1, swap_lanes([a, b, c, d], 2));
+        }
+        if Self::LANE_GENES > 2 {
+            visit(2, swap_lanes([a, b, c, d], 4));
         }
         visit(Self::LANE_GENES, [b, a, d, c]);
         visit(Self::LANE_GENES + 1, [c, d, a, b]);
@@ -104,4 +109,14 @@ impl<S: Simd> States<S> {
             visit(Self::TILE_GENES + high, self.0[tile ^ (1 << high)]);
         }
     }
+}
+
+#[inline(always)]
+fn swap_lanes<S: Simd>([a, b, c, d]: Tile<S>, stride: usize) -> Tile<S> {
+    [
+        a.swap_lanes(stride),
+        b.swap_lanes(stride),
+        c.swap_lanes(stride),
+        d.swap_lanes(stride),
+    ]
 }

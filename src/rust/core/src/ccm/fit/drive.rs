@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::ccm::likelihood::Accuracy;
 use crate::ccm::model::n_parameters;
 use crate::ccm::study::Study;
 use crate::error::Result;
@@ -18,7 +19,7 @@ pub trait Job: Send {
 }
 
 /// Runs `jobs`, whose sets all have one size, to their ends.
-pub fn drive<J: Job>(study: &Study, jobs: &mut [J], run: &Run) -> Result<()> {
+pub fn drive<J: Job>(study: &Study, jobs: &mut [J], accuracy: Accuracy, run: &Run) -> Result<()> {
     let Some(first) = jobs.first() else {
         return Ok(());
     };
@@ -26,13 +27,13 @@ pub fn drive<J: Job>(study: &Study, jobs: &mut [J], run: &Run) -> Result<()> {
     // Equal shares, so that the last is not a stub that leaves most lanes idle.
     let share = jobs.len().div_ceil((jobs.len() / batch).max(1));
     jobs.par_chunks_mut(share)
-        .try_for_each(|jobs| drive_lanes(study, jobs, run))
+        .try_for_each(|jobs| drive_lanes(study, jobs, accuracy, run))
 }
 
-fn drive_lanes<J: Job>(study: &Study, jobs: &mut [J], run: &Run) -> Result<()> {
+fn drive_lanes<J: Job>(study: &Study, jobs: &mut [J], accuracy: Accuracy, run: &Run) -> Result<()> {
     let n_genes = jobs[0].genes().len();
     let size = n_parameters(n_genes);
-    let mut kernel = study.setting.kernel(n_genes);
+    let mut kernel = study.setting.kernel(n_genes, accuracy);
     let mut waiting = jobs.iter_mut();
     let mut lanes: Vec<Option<&mut J>> = (0..kernel.lanes()).map(|_| None).collect();
     let mut points = vec![0.0; size * lanes.len()];

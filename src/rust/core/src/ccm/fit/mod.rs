@@ -10,8 +10,9 @@ mod starts;
 
 use std::collections::BTreeMap;
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
+use super::likelihood::Accuracy;
 use super::study::Study;
 use crate::error::Result;
 use crate::optim::Point;
@@ -27,7 +28,7 @@ const MARGIN: f64 = 1e-4;
 pub enum Effort {
     /// One start.
     Once,
-    /// Further starts where they could matter.
+    /// For pairs: further starts where they could matter.
     WhereNeeded,
     /// Every start.
     Thorough,
@@ -61,6 +62,8 @@ pub struct Fit {
     pub theta: Vec<f64>,
     /// The objective: −log L plus the penalty.
     pub value: f64,
+    /// Its gradient, before the last Newton step.
+    gradient: DVector<f64>,
     /// The Hessian of the objective, with rows of the identity for fixed parameters.
     pub hessian: DMatrix<f64>,
     /// Its inverse, where it is positive definite.
@@ -95,30 +98,40 @@ pub fn fit<'a>(
 
     let (mut owners, mut searches) = (Vec::new(), Vec::new());
     for (k, (&problem, fit)) in problems.iter().zip(&fits).enumerate() {
-        let needed = || starts::could_matter(study, problem.genes, fit);
-        if effort == Effort::Thorough || (effort == Effort::WhereNeeded && needed()) {
+        let wanted = match effort {
+            Effort::Once => 0,
+            Effort::WhereNeeded => starts::needed(study, problem.genes, fit),
+            Effort::Thorough => usize::MAX,
+        };
+        if wanted > 0 {
             let inverse = starts::inverse_hessian(study, problem);
-            for start in starts::others(study, problem.genes, fit) {
+            for start in starts::others(study, problem.genes, fit)
+                .into_iter()
+                .take(wanted)
+            {
                 owners.push(k);
                 searches.push(Search::new(problem, start, inverse.clone()).knowing(fit));
             }
         }
     }
-    drive(study, &mut searches, run)?;
+    drive(study, &mut searches, Accuracy::Rough, run)?;
 
-    let mut better: BTreeMap<usize, (Problem, Point)> = BTreeMap::new();
+    let mut better: BTreeMap<usize, Point> = BTreeMap::new();
     for (k, search) in owners.into_iter().zip(searches) {
-        let to_beat = better
-            .get(&k)
-            .map_or(fits[k].value, |(_, point)| point.value);
+        let to_beat = better.get(&k).map_or(fits[k].value, |point| point.value);
         let point = search.reached();
         if point.value < to_beat - MARGIN {
-            better.insert(k, (problems[k], point));
+            better.insert(k, point);
         }
     }
-    let (owners, points): (Vec<usize>, _) = better.into_iter().unzip();
+    let rivals = better
+        .into_iter()
+        .map(|(k, point)| (k, (problems[k], point.x)));
+    let (owners, points): (Vec<usize>, _) = rivals.unzip();
     for (k, fit) in owners.into_iter().zip(settle(study, points, run)?) {
-        fits[k] = fit;
+        if fit.value < fits[k].value - MARGIN || !fits[k].value.is_finite() {
+            fits[k] = fit;
+        }
     }
     Ok(fits)
 }
@@ -132,12 +145,12 @@ pub fn fit_from<'a>(
     let search =
         |(problem, start)| Search::new(problem, start, starts::inverse_hessian(study, problem));
     let mut searches: Vec<Search> = starts.map(search).collect();
-    drive(study, &mut searches, run)?;
+    drive(study, &mut searches, Accuracy::Rough, run)?;
     settle(
         study,
         searches
             .into_iter()
-            .map(|s| (s.problem, s.reached()))
+            .map(|s| (s.problem, s.reached().x))
             .collect(),
         run,
     )

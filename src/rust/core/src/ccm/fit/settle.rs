@@ -1,13 +1,14 @@
 //! From the end of a descent to a confirmed minimum, with its Hessian.
 
-use nalgebra::{DMatrix, DVectorView};
+use nalgebra::{DMatrix, DVector};
 
 use super::drive::{drive, Job};
 use super::search::Search;
 use super::{invert, Fit, Problem};
+use crate::ccm::likelihood::Accuracy;
 use crate::ccm::study::Study;
 use crate::error::Result;
-use crate::optim::{max_norm, Point};
+use crate::optim::max_norm;
 use crate::run::Run;
 
 /// A fit has converged when its Hessian is positive definite and the Newton step is this short.
@@ -19,91 +20,86 @@ const DIFFERENCE: f64 = 1e-5;
 const STRIDE: f64 = 0.3;
 
 /// Confirms each point as a minimum, descending further from those that are not.
-pub fn settle(study: &Study, points: Vec<(Problem, Point)>, run: &Run) -> Result<Vec<Fit>> {
+pub fn settle(study: &Study, points: Vec<(Problem, Vec<f64>)>, run: &Run) -> Result<Vec<Fit>> {
     let mut fits = examine(study, &points, run)?;
-    let mut open: Vec<(usize, (Problem, Point))> = points.into_iter().enumerate().collect();
     for _ in 1..MAX_ROUNDS {
-        open.retain(|&(k, _)| !fits[k].converged && fits[k].hessian.sum().is_finite());
-        let (owners, mut searches): (Vec<usize>, Vec<Search>) = (open.into_iter())
-            .map(|(k, (problem, point))| (k, way_down(problem, &fits[k], point)))
-            .unzip();
-        drive(study, &mut searches, run)?;
+        let open = fits
+            .iter()
+            .enumerate()
+            .filter(|(_, fit)| !fit.converged && fit.hessian.sum().is_finite());
+        let (owners, mut searches): (Vec<usize>, Vec<Search>) =
+            open.map(|(k, fit)| (k, way_down(points[k].0, fit))).unzip();
+        drive(study, &mut searches, Accuracy::Exact, run)?;
         let reached: Vec<_> = searches
             .into_iter()
-            .map(|s| (s.problem, s.reached()))
+            .map(|s| (s.problem, s.reached().x))
             .collect();
-        for (&k, fit) in owners.iter().zip(examine(study, &reached, run)?) {
+        for (k, fit) in owners.into_iter().zip(examine(study, &reached, run)?) {
             fits[k] = fit;
         }
-        open = owners.into_iter().zip(reached).collect();
     }
     Ok(fits)
 }
 
-/// Measures the Hessian at each point.
-fn examine(study: &Study, points: &[(Problem, Point)], run: &Run) -> Result<Vec<Fit>> {
-    let zeros = |(_, point): &(_, Point)| DMatrix::zeros(point.x.len(), point.x.len());
-    let mut hessians: Vec<DMatrix<f64>> = points.iter().map(zeros).collect();
-    let mut columns = Vec::new();
-    for ((problem, point), hessian) in points.iter().zip(&mut hessians) {
-        let genes = problem.genes;
-        let all = hessian
-            .as_mut_slice()
-            .chunks_exact_mut(point.x.len())
-            .enumerate();
-        let free = all.filter(|(k, _)| !problem.fixed.contains(k));
-        columns.extend(free.map(|(k, out)| Column {
-            genes,
-            point,
-            k,
+/// Measures the objective, its gradient and its Hessian at each point.
+fn examine(study: &Study, points: &[(Problem, Vec<f64>)], run: &Run) -> Result<Vec<Fit>> {
+    let size = points.first().map_or(0, |(_, x)| x.len()) + 1;
+    let mut readings = vec![0.0; points.len() * size * size];
+    let mut probes = Vec::with_capacity(points.len() * size);
+    for ((problem, x), readings) in points.iter().zip(readings.chunks_exact_mut(size * size)) {
+        let all = readings.chunks_exact_mut(size).enumerate();
+        let free = all.filter(|(moved, _)| !problem.fixed.contains(moved));
+        probes.extend(free.map(|(moved, out)| Probe {
+            genes: problem.genes,
+            x,
+            moved,
             out,
         }));
     }
-    drive(study, &mut columns, run)?;
-    let judged = points.iter().zip(hessians);
+    drive(study, &mut probes, Accuracy::Exact, run)?;
+    let judged = points.iter().zip(readings.chunks_exact(size * size));
     Ok(judged
-        .map(|((problem, point), hessian)| judge(*problem, point, hessian))
+        .map(|((problem, x), readings)| judge(*problem, x, readings))
         .collect())
 }
 
-/// Takes the Newton step, if it is short enough to confirm a minimum.
-fn judge(problem: Problem, point: &Point, mut hessian: DMatrix<f64>) -> Fit {
-    for i in 0..point.x.len() {
-        for j in 0..i {
-            let mean = (hessian[(i, j)] + hessian[(j, i)]) / 2.0;
-            (hessian[(i, j)], hessian[(j, i)]) = (mean, mean);
-        }
-    }
+/// Takes the Newton step, if it is short enough to confirm a minimum. `readings` are those of a
+/// [`Probe`] for each parameter, and then at `x` itself.
+fn judge(problem: Problem, x: &[f64], readings: &[f64]) -> Fit {
+    let n = x.len();
+    let at_x = &readings[n * (n + 1)..];
+    let change = |i: usize, moved: usize| readings[moved * (n + 1) + i] - at_x[i];
+    let mut hessian = DMatrix::from_fn(n, n, |i, j| {
+        (change(i, j) + change(j, i)) / (2.0 * DIFFERENCE)
+    });
     problem.isolate_fixed(&mut hessian);
     let mut fit = Fit {
-        theta: point.x.clone(),
-        value: point.value,
+        theta: x.to_vec(),
+        value: at_x[n],
+        gradient: DVector::from_column_slice(&at_x[..n]),
         covariance: invert(hessian.clone()),
         hessian,
         converged: false,
     };
+    problem.fixed.iter().for_each(|&k| fit.gradient[k] = 0.0);
     if let Some(covariance) = &fit.covariance {
-        let step = covariance * gradient(point);
-        fit.converged = point.value.is_finite() && step.iter().all(|x| x.abs() < CONFIRMED);
+        let step = covariance * &fit.gradient;
+        fit.converged = step.iter().all(|x| x.abs() < CONFIRMED);
         if fit.converged {
             fit.theta
                 .iter_mut()
                 .zip(&step)
                 .for_each(|(x, step)| *x -= step);
-            fit.value -= step.dot(&gradient(point)) / 2.0;
+            fit.value -= step.dot(&fit.gradient) / 2.0;
         }
     }
     fit
 }
 
-fn gradient(point: &Point) -> DVectorView<'_, f64> {
-    DVectorView::from_slice(&point.gradient, point.gradient.len())
-}
-
-/// The descent that goes on from a point that is not yet a minimum.
-fn way_down<'a>(problem: Problem<'a>, fit: &Fit, point: Point) -> Search<'a, 'static> {
+/// The descent that goes on from a fit that is not yet a minimum.
+fn way_down<'a>(problem: Problem<'a>, fit: &Fit) -> Search<'a, 'static> {
     if let Some(covariance) = &fit.covariance {
-        return Search::new(problem, point.x, covariance.clone());
+        return Search::new(problem, fit.theta.clone(), covariance.clone());
     }
     // A saddle, as between the mirror minima of identical genes. Rounding must not choose the way
     // off it: where it is level, take the way that raises the first parameter that moves.
@@ -112,15 +108,19 @@ fn way_down<'a>(problem: Problem<'a>, fit: &Fit, point: Point) -> Search<'a, 'st
         .eigenvectors
         .column(eigen.eigenvalues.imin())
         .into_owned();
-    let slope = down.dot(&gradient(&point));
+    let slope = down.dot(&fit.gradient);
     let reach = max_norm(down.iter().copied());
     let leading = down
         .iter()
         .copied()
         .find(|x| x.abs() > reach / 10.0)
         .unwrap_or(1.0);
-    let stride = STRIDE.copysign(if slope.abs() > 1e-4 { -slope } else { leading });
-    let start = point.x.iter().zip(&down).map(|(x, down)| x + stride * down);
+    let stride = STRIDE.copysign(if slope.abs() > 1e-2 { -slope } else { leading });
+    let start = fit
+        .theta
+        .iter()
+        .zip(&down)
+        .map(|(x, down)| x + stride * down);
     eigen
         .eigenvalues
         .apply(|value| *value = 1.0 / value.abs().max(0.1));
@@ -129,32 +129,31 @@ fn way_down<'a>(problem: Problem<'a>, fit: &Fit, point: Point) -> Search<'a, 'st
     Search::new(problem, start.collect(), inverse)
 }
 
-/// Column `k` of a Hessian.
-struct Column<'a> {
+/// One reading of the gradient and then the objective, with parameter `moved` (if any) nudged.
+struct Probe<'a> {
     genes: &'a [usize],
-    point: &'a Point,
-    k: usize,
+    x: &'a [f64],
+    moved: usize,
     out: &'a mut [f64],
 }
 
-impl Job for Column<'_> {
+impl Job for Probe<'_> {
     fn genes(&self) -> &[usize] {
         self.genes
     }
 
     fn point(&self, theta: &mut [f64]) {
-        theta.copy_from_slice(&self.point.x);
-        theta[self.k] += DIFFERENCE;
+        theta.copy_from_slice(self.x);
+        if let Some(moved) = theta.get_mut(self.moved) {
+            *moved += DIFFERENCE;
+        }
     }
 
     fn report(&mut self, value: f64, gradient: &mut [f64]) -> bool {
-        let step = if value.is_finite() {
-            DIFFERENCE
-        } else {
-            f64::NAN
-        };
-        for (k, out) in self.out.iter_mut().enumerate() {
-            *out = (gradient[k] - self.point.gradient[k]) / step;
+        self.out.fill(f64::NAN);
+        if value.is_finite() {
+            self.out[..gradient.len()].copy_from_slice(gradient);
+            self.out[gradient.len()] = value;
         }
         false
     }

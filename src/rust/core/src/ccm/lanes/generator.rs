@@ -2,14 +2,14 @@
 
 use super::{dot, MAX_GENES, MAX_PARAMETERS};
 use crate::ccm::model::{beta, feature};
-use crate::simd::{Simd, V};
+use crate::simd::{Lanes, Number, V};
 
 const MAX_TERMS: usize = 10;
 
 /// A number for each state and each gene that can flip in it.
 pub type PerFlip<S, const K: usize> = [[V<S>; MAX_GENES]; K];
 
-pub struct Generator<S: Simd, const K: usize> {
+pub struct Generator<S: Lanes, const K: usize> {
     rate: PerFlip<S, K>,
     exit: [V<S>; K],
     /// The symmetric form of Q has exp(α_i) at each flip of gene i.
@@ -19,12 +19,19 @@ pub struct Generator<S: Simd, const K: usize> {
     pub short: V<S>,
 }
 
-impl<S: Simd, const K: usize> Generator<S, K> {
+impl<S: Lanes, const K: usize> Generator<S, K> {
     pub const N: usize = K.ilog2() as usize;
 
     /// The eigenvector form cancels when N genes flip on a short branch: its relative error is about
-    /// ε / (qt)^(N−1). Below this qt the series takes over, with enough terms to keep 1e-11.
-    const SERIES: (f64, usize) = [(0.0, 0), (1e-3, 5), (0.1, MAX_TERMS)][Self::N - 1];
+    /// ε / (qt)^(N−1). Below this qt the series takes over, with this many terms. That keeps
+    /// about 1e-11 in double precision, and 1e-4 in single.
+    const SERIES: (f64, usize) = match (Self::N, S::Number::BITS) {
+        (1, _) => (0.0, 0),
+        (2, 64) => (1e-3, 5),
+        (2, _) => (1e-3, 3),
+        (_, 64) => (0.1, MAX_TERMS),
+        _ => (0.1, 5),
+    };
 
     #[inline(always)]
     pub fn new(theta: &[V<S>; MAX_PARAMETERS]) -> Self {

@@ -5,7 +5,7 @@
 
 use super::dot;
 use super::generator::{Generator, PerFlip};
-use crate::simd::{Mask, Simd, V};
+use crate::simd::{Lanes, Mask, Number, V};
 
 const MAX_SWEEPS: usize = 20;
 /// Eigenvalues within this share of each other cancel in the divided difference.
@@ -13,7 +13,7 @@ const CLOSE: f64 = 1e-3;
 
 pub type Matrix<S, const K: usize> = [[V<S>; K]; K];
 
-pub struct Spectrum<S: Simd, const K: usize> {
+pub struct Spectrum<S: Lanes, const K: usize> {
     value: [V<S>; K],
     right: Matrix<S, K>,
     left: Matrix<S, K>,
@@ -21,7 +21,7 @@ pub struct Spectrum<S: Simd, const K: usize> {
     any_close: [[bool; K]; K],
 }
 
-impl<S: Simd, const K: usize> Spectrum<S, K> {
+impl<S: Lanes, const K: usize> Spectrum<S, K> {
     #[inline(always)]
     pub fn new(q: &Generator<S, K>) -> Self {
         let zero = q.short.constant(0.0);
@@ -156,7 +156,7 @@ impl<S: Simd, const K: usize> Spectrum<S, K> {
 
 /// The coordinates of `v` in modes 1 and up.
 #[inline(always)]
-fn project<S: Simd, const K: usize>(modes: &Matrix<S, K>, v: &[V<S>; K]) -> [V<S>; K] {
+fn project<S: Lanes, const K: usize>(modes: &Matrix<S, K>, v: &[V<S>; K]) -> [V<S>; K] {
     let mut coordinates = *v;
     for a in 1..K {
         coordinates[a] = dot(&modes[a], v, 1, modes[a][0] * v[0]);
@@ -165,7 +165,7 @@ fn project<S: Simd, const K: usize>(modes: &Matrix<S, K>, v: &[V<S>; K]) -> [V<S
 }
 
 #[inline(always)]
-fn spread<S: Simd, const K: usize>(
+fn spread<S: Lanes, const K: usize>(
     modes: &Matrix<S, K>,
     decay: &[V<S>; K],
     coordinates: &[V<S>; K],
@@ -181,7 +181,7 @@ fn spread<S: Simd, const K: usize>(
 
 /// Jacobi's method on rows and columns 1 and up. A lane that has converged rotates by exactly zero.
 #[inline(always)]
-fn diagonalise<S: Simd, const K: usize>(matrix: &mut Matrix<S, K>, vectors: &mut Matrix<S, K>) {
+fn diagonalise<S: Lanes, const K: usize>(matrix: &mut Matrix<S, K>, vectors: &mut Matrix<S, K>) {
     let zero = matrix[0][0];
     let one = zero + 1.0;
     for _ in 0..MAX_SWEEPS {
@@ -189,7 +189,7 @@ fn diagonalise<S: Simd, const K: usize>(matrix: &mut Matrix<S, K>, vectors: &mut
         for p in 1..K {
             for q in p + 1..K {
                 let off = matrix[p][q];
-                let negligible = (matrix[p][p] + matrix[q][q]).abs() * (f64::EPSILON / 8.0);
+                let negligible = (matrix[p][p] + matrix[q][q]).abs() * (S::Number::EPSILON / 8.0);
                 let needed = negligible.less_than(off.abs());
                 if needed.select(one, zero).max_lane() == 0.0 {
                     continue;
