@@ -109,9 +109,11 @@ impl<S: Lanes> V<S> {
     /// Lane `i` takes the value of lane `i ^ stride`. A constant `stride` compiles to one shuffle.
     #[inline(always)]
     pub fn swap_lanes(self, stride: usize) -> Self {
-        let mut swapped = self;
+        // The addition makes the compiler load a whole vector, rather than piece the lanes together.
+        let whole = self + 0.0;
+        let mut swapped = whole;
         for (i, lane) in swapped.lanes_mut().iter_mut().enumerate() {
-            *lane = self.lanes()[i ^ stride];
+            *lane = whole.lanes()[i ^ stride];
         }
         swapped
     }

@@ -3,7 +3,7 @@
 //! S has exp(α_i) at each flip of gene i, so it is never stored. Every term is positive, and the
 //! smallest probabilities are as accurate as the largest.
 
-use super::states::States;
+use super::states::{for_each_flip, States, Tile};
 use super::MAX_GENES;
 use crate::ctmc::poisson_weights;
 use crate::simd::{vectorize, Simd, V};
@@ -53,7 +53,7 @@ impl<S: Simd> Series<S> {
                 power.copy(v);
                 v.scale(self.weights[0]);
                 for &weight in &self.weights[1..] {
-                    step(&self.stay, &self.flip, power, next);
+                    step(&self.stay.0, &self.flip, &power.0, &mut next.0);
                     v.add_scaled(weight, next);
                     std::mem::swap(&mut power, &mut next);
                 }
@@ -81,64 +81,88 @@ impl<S: Simd> Series<S> {
                 self.powers[0].copy(v);
                 for k in 1..last {
                     let (done, rest) = self.powers.split_at_mut(k);
-                    step(&self.stay, &self.flip, &done[k - 1], &mut rest[0]);
+                    step(&self.stay.0, &self.flip, &done[k - 1].0, &mut rest[0].0);
                 }
                 // Horner's rule on u meets each power of v with the rest of the series.
                 let [mut sum, mut next] = self.spare.each_mut();
                 sum.copy(u);
                 sum.scale(self.weights[last]);
-                let mut by_flip = slopes.flip;
                 for (power, &weight) in self.powers.iter().zip(&self.weights[..last]).rev() {
-                    for (tile, power) in power.0.iter().enumerate() {
-                        let mut out = u.0[tile];
-                        for (j, out) in out.iter_mut().enumerate() {
-                            let (own, dwell) = (sum.0[tile][j], &mut slopes.dwell.0[tile][j]);
-                            *out = self.stay.0[tile][j].mul_add(own, *out * weight);
-                            *dwell = own.mul_add(power[j], *dwell);
-                        }
-                        sum.for_each_flip(
-                            tile,
-                            #[inline(always)]
-                            |gene, flipped| {
-                                let rate = power[0].constant(self.flip[gene]);
-                                let mut slope = flipped[0] * power[0];
-                                for j in 0..4 {
-                                    out[j] = flipped[j].mul_add(rate, out[j]);
-                                    if j > 0 {
-                                        slope = flipped[j].mul_add(power[j], slope);
-                                    }
-                                }
-                                by_flip[gene] += slope;
-                            },
-                        );
-                        next.0[tile] = out;
-                    }
+                    step_back(
+                        &self.stay.0,
+                        &self.flip,
+                        &sum.0,
+                        &power.0,
+                        &mut next.0,
+                        slopes,
+                    );
+                    next.add_scaled(weight, u);
                     std::mem::swap(&mut sum, &mut next);
                 }
-                slopes.flip = by_flip;
                 u.copy(sum);
             },
         );
     }
 }
 
+/// One tile of (I + S/μ) v. `meet` sees each gene's flipped values on the way.
+#[inline(always)]
+fn tile_step<S: Simd>(
+    stay: &Tile<S>,
+    flip: &[f64; MAX_GENES],
+    (v, tile): (&[Tile<S>], usize),
+    mut meet: impl FnMut(usize, Tile<S>),
+) -> Tile<S> {
+    let mut sum = v[tile];
+    for (sum, &stay) in sum.iter_mut().zip(stay) {
+        *sum *= stay;
+    }
+    for_each_flip(
+        v,
+        tile,
+        #[inline(always)]
+        |gene, flipped| {
+            for (sum, flipped) in sum.iter_mut().zip(flipped) {
+                *sum = flipped.mul_add(flipped.constant(flip[gene]), *sum);
+            }
+            meet(gene, flipped);
+        },
+    );
+    sum
+}
+
 /// `out` = (I + S/μ) v
 #[inline(always)]
-fn step<S: Simd>(stay: &States<S>, flip: &[f64; MAX_GENES], v: &States<S>, out: &mut States<S>) {
-    for (tile, (out, stay)) in out.0.iter_mut().zip(&stay.0).enumerate() {
-        let mut sum = v.0[tile];
-        for (sum, &stay) in sum.iter_mut().zip(stay) {
-            *sum *= stay;
-        }
-        v.for_each_flip(
-            tile,
+fn step<S: Simd>(stay: &[Tile<S>], flip: &[f64; MAX_GENES], v: &[Tile<S>], out: &mut [Tile<S>]) {
+    for (tile, (out, stay)) in out.iter_mut().zip(stay).enumerate() {
+        *out = tile_step(stay, flip, (v, tile), |_, _| ());
+    }
+}
+
+/// `out` = (I + S/μ) u, adding the derivatives of uᵀ (I + S/μ) v to `slopes`.
+#[inline(always)]
+fn step_back<S: Simd>(
+    stay: &[Tile<S>],
+    flip: &[f64; MAX_GENES],
+    u: &[Tile<S>],
+    v: &[Tile<S>],
+    out: &mut [Tile<S>],
+    slopes: &mut Slopes<S>,
+) {
+    let tiles = out.iter_mut().zip(stay).zip(v).zip(&mut slopes.dwell.0);
+    for (tile, (((out, stay), &v), dwell)) in tiles.enumerate() {
+        *out = tile_step(
+            stay,
+            flip,
+            (u, tile),
             #[inline(always)]
-            |gene, flipped| {
-                for (sum, flipped) in sum.iter_mut().zip(flipped) {
-                    *sum = flipped.mul_add(flipped.constant(flip[gene]), *sum);
-                }
+            |gene, [a, b, c, d]| {
+                let half = c.mul_add(v[2], d * v[3]);
+                slopes.flip[gene] += a.mul_add(v[0], b.mul_add(v[1], half));
             },
         );
-        *out = sum;
+        for (dwell, (u, v)) in dwell.iter_mut().zip(u[tile].into_iter().zip(v)) {
+            *dwell = u.mul_add(v, *dwell);
+        }
     }
 }

@@ -87,27 +87,31 @@ impl<S: Simd> States<S> {
         }
         ((sums[0] + sums[1]) + (sums[2] + sums[3])).sum_lanes()
     }
+}
 
-    /// Calls `visit(gene, flipped)` for each gene, with the values at the states that differ from
-    /// those of `tile` in that gene alone.
-    #[inline(always)]
-    pub fn for_each_flip(&self, tile: usize, mut visit: impl FnMut(usize, Tile<S>)) {
-        let [a, b, c, d] = self.0[tile];
-        // Not a loop: a shuffle is one instruction only when its stride is a constant.
-        if Self::LANE_GENES > 0 {
-            visit(0, swap_lanes([a, b, c, d], 1));
-        }
-        if Self::LANE_GENES > 1 {
-            visit(1, swap_lanes([a, b, c, d], 2));
-        }
-        if Self::LANE_GENES > 2 {
-            visit(2, swap_lanes([a, b, c, d], 4));
-        }
-        visit(Self::LANE_GENES, [b, a, d, c]);
-        visit(Self::LANE_GENES + 1, [c, d, a, b]);
-        for high in 0..self.0.len().trailing_zeros() as usize {
-            visit(Self::TILE_GENES + high, self.0[tile ^ (1 << high)]);
-        }
+/// Calls `visit(gene, flipped)` for each gene, with the values at the states that differ from
+/// those of `tile` in that gene alone.
+#[inline(always)]
+pub fn for_each_flip<S: Simd>(
+    tiles: &[Tile<S>],
+    tile: usize,
+    mut visit: impl FnMut(usize, Tile<S>),
+) {
+    let [a, b, c, d] = tiles[tile];
+    // Not a loop: a shuffle is one instruction only when its stride is a constant.
+    if States::<S>::LANE_GENES > 0 {
+        visit(0, swap_lanes([a, b, c, d], 1));
+    }
+    if States::<S>::LANE_GENES > 1 {
+        visit(1, swap_lanes([a, b, c, d], 2));
+    }
+    if States::<S>::LANE_GENES > 2 {
+        visit(2, swap_lanes([a, b, c, d], 4));
+    }
+    visit(States::<S>::LANE_GENES, [b, a, d, c]);
+    visit(States::<S>::LANE_GENES + 1, [c, d, a, b]);
+    for high in 0..tiles.len().trailing_zeros() as usize {
+        visit(States::<S>::TILE_GENES + high, tiles[tile ^ (1 << high)]);
     }
 }
 

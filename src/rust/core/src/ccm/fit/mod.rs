@@ -9,9 +9,11 @@ mod settle;
 mod starts;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use nalgebra::{DMatrix, DVector};
 
+use super::lanes;
 use super::likelihood::Accuracy;
 use super::study::Study;
 use crate::error::Result;
@@ -96,32 +98,40 @@ pub fn fit<'a>(
     let first = |&problem: &Problem<'a>| (problem, starts::independent(study, problem.genes));
     let mut fits = fit_from(study, problems.iter().map(first), run)?;
 
-    let (mut owners, mut searches) = (Vec::new(), Vec::new());
-    for (k, (&problem, fit)) in problems.iter().zip(&fits).enumerate() {
-        let wanted = match effort {
-            Effort::Once => 0,
-            Effort::WhereNeeded => starts::needed(study, problem.genes, fit),
-            Effort::Thorough => usize::MAX,
-        };
-        if wanted > 0 {
-            let inverse = starts::inverse_hessian(study, problem);
-            for start in starts::others(study, problem.genes, fit)
-                .into_iter()
-                .take(wanted)
-            {
-                owners.push(k);
+    let wanted = |k: usize| match effort {
+        Effort::Once => 0,
+        Effort::WhereNeeded => starts::needed(study, problems[k].genes, &fits[k]),
+        Effort::Thorough => usize::MAX,
+    };
+    let mut turns: Vec<(usize, Range<usize>)> =
+        (0..fits.len()).map(|k| (k, 0..wanted(k))).collect();
+    let mut better: BTreeMap<usize, Point> = BTreeMap::new();
+    while !turns.is_empty() {
+        let (mut owners, mut searches) = (Vec::new(), Vec::new());
+        for (k, range) in turns.drain(..).filter(|(_, range)| !range.is_empty()) {
+            let (problem, fit) = (problems[k], &fits[k]);
+            // Learning the curvature afresh takes about one step for each parameter.
+            let inverse = match &fit.covariance {
+                Some(covariance) if problem.genes.len() > lanes::MAX_GENES => covariance.clone(),
+                _ => starts::inverse_hessian(study, problem),
+            };
+            let all = starts::others(study, problem.genes, fit).into_iter();
+            for start in all.take(range.end).skip(range.start) {
+                owners.push((k, range.end));
                 searches.push(Search::new(problem, start, inverse.clone()).knowing(fit));
             }
         }
-    }
-    drive(study, &mut searches, Accuracy::Rough, run)?;
-
-    let mut better: BTreeMap<usize, Point> = BTreeMap::new();
-    for (k, search) in owners.into_iter().zip(searches) {
-        let to_beat = better.get(&k).map_or(fits[k].value, |point| point.value);
-        let point = search.reached();
-        if point.value < to_beat - MARGIN {
-            better.insert(k, point);
+        drive(study, &mut searches, Accuracy::Rough, run)?;
+        for ((k, tried), search) in owners.into_iter().zip(searches) {
+            // Where there are two minima there may be three, so the remaining starts get their turn.
+            if search.strayed() && turns.last().map(|turn| turn.0) != Some(k) {
+                turns.push((k, tried..usize::MAX));
+            }
+            let to_beat = better.get(&k).map_or(fits[k].value, |point| point.value);
+            let point = search.reached();
+            if point.value < to_beat - MARGIN {
+                better.insert(k, point);
+            }
         }
     }
     let rivals = better

@@ -4,10 +4,13 @@ use nalgebra::DMatrix;
 
 use super::drive::Job;
 use super::{Fit, Problem};
+use crate::ccm::lanes;
 use crate::optim::{max_norm, Descent, Point};
 
 /// A descent ends when its next step is this short; a Newton step with the true Hessian follows.
 const TOLERANCE: f64 = 5e-4;
+/// The same for a community, whose Hessian is too dear to measure twice.
+const COMMUNITY_TOLERANCE: f64 = 5e-5;
 /// A further start is dropped once it heads for a point this near to the known minimum.
 const SAME_BASIN: f64 = 0.25;
 
@@ -20,9 +23,15 @@ pub struct Search<'a, 'b> {
 impl<'a, 'b> Search<'a, 'b> {
     pub fn new(problem: Problem<'a>, mut start: Vec<f64>, inverse_hessian: DMatrix<f64>) -> Self {
         problem.fixed.iter().for_each(|&k| start[k] = 0.0);
+        let in_lanes = problem.genes.len() <= lanes::MAX_GENES;
+        let tolerance = if in_lanes {
+            TOLERANCE
+        } else {
+            COMMUNITY_TOLERANCE
+        };
         Self {
             problem,
-            descent: Descent::new(start, inverse_hessian.data.into(), TOLERANCE),
+            descent: Descent::new(start, inverse_hessian.data.into(), tolerance),
             known: None,
         }
     }
@@ -35,6 +44,11 @@ impl<'a, 'b> Search<'a, 'b> {
 
     pub fn reached(self) -> Point {
         self.descent.best
+    }
+
+    /// Whether the search is away from the known minimum.
+    pub fn strayed(&self) -> bool {
+        !self.known.is_some_and(|known| self.nears(known))
     }
 
     fn nears(&self, known: &Fit) -> bool {
@@ -57,6 +71,6 @@ impl Job for Search<'_, '_> {
 
     fn report(&mut self, value: f64, gradient: &mut [f64]) -> bool {
         self.problem.fixed.iter().for_each(|&k| gradient[k] = 0.0);
-        self.descent.report(value, gradient) && !self.known.is_some_and(|known| self.nears(known))
+        self.descent.report(value, gradient) && self.strayed()
     }
 }

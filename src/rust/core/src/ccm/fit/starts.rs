@@ -19,20 +19,18 @@ pub fn independent(study: &Study, genes: &[usize]) -> Vec<f64> {
 
 /// A pair gets every further start when its first fit is this significant.
 const SIGNIFICANT: f64 = 3.0;
-/// Otherwise it gets one for each step of this size in the correlation of its profiles.
-const CORRELATION_STEP: f64 = 0.04;
-/// Sets too large for the vector lanes pay in full for each start, and get only this many.
-const COMMUNITY_STARTS: usize = 6;
+/// Otherwise it gets one, and another for each step of this size in the correlation of its profiles.
+const CORRELATION_STEP: f64 = 0.06;
 
 /// How many of the further starts a scan tries for a pair.
 ///
-/// A better minimum nearly always has a strong interaction, and so needs correlated profiles.
+/// A better minimum has a strong interaction, and is the likelier the more the profiles correlate.
 pub fn needed(study: &Study, genes: &[usize], first: &Fit) -> usize {
     if !first.converged || first.z(beta(2, 0, 1)).abs() > SIGNIFICANT {
         return usize::MAX;
     }
     let [a, b] = [0, 1].map(|i| &study.genes[genes[i]].profile);
-    (a.correlation(b).abs() / CORRELATION_STEP) as usize
+    1 + (a.correlation(b).abs() / CORRELATION_STEP) as usize
 }
 
 /// The further starts, the most often useful first.
@@ -98,17 +96,18 @@ pub fn others(study: &Study, genes: &[usize], first: &Fit) -> Vec<Vec<f64>> {
     };
     let mut starts = vec![
         corner(-1.0, -1.0),
+        corner(1.0, -1.0),
         corner(1.0, 1.0),
         from_parsimony(2.0, tips.clone()),
-        from_parsimony(0.0, tips.clone()),
-        quicker,
-        exchanged,
-        corner(1.0, -1.0),
         corner(-1.0, 1.0),
+        quicker,
+        from_parsimony(0.0, tips.clone()),
+        exchanged,
     ];
     starts.extend((0..n).map(contrary));
+    // Beyond the vector lanes each start is paid for in full, and the price doubles with each gene.
     if n > lanes::MAX_GENES {
-        starts.truncate(COMMUNITY_STARTS);
+        starts.truncate(if n <= 8 { 4 } else { 2 });
     }
     starts
 }
