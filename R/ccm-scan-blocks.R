@@ -82,7 +82,7 @@ ccm_read_scan <- function(dir, query = NULL, max_p = NULL, adjust = c("BH", "BY"
   max_p <- check_number(max_p %||% folder$input$max_p, 0, folder$input$max_p, arg = "max_p")
   adjust <- check_choice(adjust, c("BH", "BY"))
   if (!is.null(query)) {
-    query <- check_gene_names(query, folder$input$genes, "query", call)
+    query <- known_genes(query, folder$input$genes, "query", call)
   }
   saved <- has_part(folder, block_file(block_indices(folder$extra)))
   if (!all(saved)) {

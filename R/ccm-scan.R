@@ -92,8 +92,8 @@ choose_genes <- function(data, query, partners, prevalence, threads, call = call
     stop_argument(prevalence, "a lower and an upper share, between 0 and 1", "prevalence", call)
   }
   genes <- colnames(data$profiles)
-  from <- genes %in% check_gene_names(query %||% genes, genes, "query", call)
-  to <- genes %in% check_gene_names(partners %||% genes, genes, "partners", call)
+  from <- genes %in% known_genes(query %||% genes, genes, "query", call)
+  to <- genes %in% known_genes(partners %||% genes, genes, "partners", call)
   described <- with_run(function(run) rs_ccm_describe(data$rust, run), threads, "Reading", call)
   share <- described$present / (described$present + described$absent)
   reason <- gene_status(described)
@@ -119,7 +119,7 @@ choose_genes <- function(data, query, partners, prevalence, threads, call = call
   list(plan = plan, dropped = dropped)
 }
 
-check_gene_names <- function(x, genes, arg, call) {
+known_genes <- function(x, genes, arg, call) {
   if (!is.character(x) && !is.factor(x)) {
     stop_argument(x, "names of genes", arg, call)
   }
