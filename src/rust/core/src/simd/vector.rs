@@ -45,7 +45,7 @@ impl<S: Lanes> V<S> {
 
     /// Overwrites the first [`Self::LANES`] values of `values`.
     #[inline(always)]
-    pub fn store(self, values: &mut [f64]) {
+    pub fn store(self, values: &mut [S::Number]) {
         values[..Self::LANES].copy_from_slice(self.lanes());
     }
 
