@@ -129,6 +129,11 @@ parse_clustal <- function(lines, refuse) {
 parse_phylip <- function(lines, refuse) {
   size <- as.numeric(regmatches(lines[[1L]], gregexpr("[0-9]+", lines[[1L]]))[[1L]][1:2])
   lines <- lines[-1L]
+  # PAML's interleaved files give the names first, alone, and then number each block.
+  numbered <- grepl("^\\s*[0-9]+\\s*$", lines, perl = TRUE) & seq_along(lines) > size[[1L]]
+  if (isTRUE(numbered[size[[1L]] + 1L])) {
+    lines <- lines[!numbered]
+  }
   if (size[[1L]] < 1 || size[[1L]] > length(lines)) {
     refuse("It announces {size[[1L]]} sequences, but has {length(lines)} more lines.")
   }

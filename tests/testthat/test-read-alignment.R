@@ -89,3 +89,8 @@ test_that("a damaged file gives an alignment or a classed error", {
     expect_true(inherits(found, c("DNAbin", "coevrs_error")))
   }
 })
+
+test_that("PAML's numbered blocks are read", {
+  file <- withr::local_tempfile(lines = c("2 6 I", "x", "y", "1", "GTG", "..C", "4", "AAA", "C.."))
+  expect_equal(paste(as.character(read_alignment(file))["y", ], collapse = ""), "gtccaa")
+})

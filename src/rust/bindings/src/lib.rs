@@ -8,6 +8,8 @@ use extendr_api::prelude::*;
 mod ccm;
 mod convert;
 mod host;
+mod local;
+mod local_labels;
 mod rj;
 mod table;
 
@@ -15,6 +17,8 @@ extendr_module! {
     mod coevrs;
     use ccm;
     use host;
+    use local;
+    use local_labels;
     use table;
     use rj;
 }

@@ -7,6 +7,7 @@ pub mod ctmc;
 pub mod data;
 pub mod error;
 pub mod graph;
+pub mod local;
 pub mod optim;
 pub mod rj;
 pub mod rng;

@@ -1,0 +1,79 @@
+root_edges <- function(tree) {
+  which(tree$edge[, 1L] == length(tree$tip.label) + 1L)
+}
+
+# A name for each node that does not depend on the order of the tree: a tip's own, or "a..b" for
+# the last common ancestor of a and b. A node with one child adds "^" to that child's name.
+clade_names <- function(tree) {
+  sorted <- sort(tree$tip.label, method = "radix")
+  tips <- rs_clade_tips(tree_spec(tree, FALSE), match(tree$tip.label, sorted))
+  names <- ifelse(
+    tips$first == tips$second,
+    sorted[tips$first], paste0(sorted[tips$first], "..", sorted[tips$second])
+  )
+  ifelse(tips$steps > 0L, paste0(names, "^", tips$steps), names)
+}
+
+# Carries a value on each branch of each gene's tree over to the branches of `tree`. Returns the
+# matrices `sums` and `counts` (two branches meet at a root), and the genes that are `dropped`.
+project_branches <- function(gene_trees, values, tree, call = caller_env()) {
+  tips <- lapply(gene_trees, `[[`, "tip.label")
+  species <- unique(unlist(tips, use.names = FALSE))
+  only_data <- setdiff(species, tree$tip.label)
+  only_tree <- setdiff(tree$tip.label, species)
+  source <- "gene trees"
+  fewest <- max(2, min(length(species), length(tree$tip.label)) / 2)
+  if (length(species) - length(only_data) < fewest) {
+    stop_coevrs("names", c(
+      "Only {length(species) - length(only_data)} of the genes' species {?is/are} in the tree.",
+      unmatched_bullets(only_data, only_tree, source, "x")
+    ), call)
+  }
+  specs <- Map(function(gene, value) {
+    spec <- tree_spec(gene, lengths = FALSE)
+    spec$length <- as.double(value)
+    c(spec, list(species = match(gene$tip.label, tree$tip.label, nomatch = 0L)))
+  }, gene_trees, values)
+  result <- rust_value(rs_project_trees(tree_spec(tree, FALSE), unname(specs)), call)
+  sums <- matrix(replace(result$sums, is.na(result$sums), NA), nrow(tree$edge))
+  list(
+    sums = sums,
+    counts = matrix(result$counts, nrow(tree$edge)),
+    dropped = rbind(
+      report_left_out(only_data, "no tip in the tree"),
+      report_left_out(
+        names(gene_trees)[result$conflicts], "a conflict with the species tree, and NA there"
+      )
+    )
+  )
+}
+
+# One tree from Newick text, or NULL if the text is not one.
+parse_newick <- function(text) {
+  text <- paste0(sub(";\\s*$", "", text), ";")
+  symbols <- charToRaw(gsub("'[^']*'|\\[[^]]*\\]", "", text))
+  depth <- cumsum((symbols == charToRaw("(")) - (symbols == charToRaw(")")))
+  # ape's parser trusts its input, and reads beyond it when the brackets do not nest.
+  inside <- seq_len(max(which(depth > 0L), 0L))
+  nests <- length(inside) > 0L && all(depth[inside] > 0L) && all(depth[-inside] == 0L) &&
+    length(inside) < length(depth) && !any(symbols[-inside] == charToRaw(","))
+  tree <- if (nests) tryCatch(ape::read.tree(text = text), condition = function(cause) NULL)
+  if (inherits(tree, "phylo") && has_tree_shape(tree)) tree
+}
+
+# Names for genes that come one to a file.
+file_stems <- function(files) {
+  stems <- sub(
+    "(\\.(gz|bz2|xz|json|absrel|mlc|out|txt|fas?|fna|fasta|nuc|phy|aln|tree?|nwk))+$", "",
+    basename(files),
+    ignore.case = TRUE
+  )
+  names(files) %||% if (anyDuplicated(stems)) files else stems
+}
+
+check_files <- function(files, arg = caller_arg(files), call = caller_env()) {
+  if (!is.character(files) || length(files) == 0L || anyNA(files)) {
+    stop_argument(files, "the paths of one or more files", arg, call)
+  }
+  rlang::set_names(files, check_unique_names(file_stems(files), "gene names", call))
+}

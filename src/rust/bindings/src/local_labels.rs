@@ -1,0 +1,140 @@
+//! Labels from copy numbers, gene trees and codon alignments.
+
+use coevrs_core::error::Result;
+use coevrs_core::local::labels::ancestral_codons::distances_of_genes;
+use coevrs_core::local::labels::codons::Code;
+use coevrs_core::local::labels::copy_numbers::{self, Counts};
+use coevrs_core::local::labels::{ancestral_codons::Gene, branches};
+use extendr_api::prelude::*;
+
+use crate::convert::{self, answer, field, from_indices};
+use crate::host::watch;
+use crate::local::matrix_view;
+
+/// The columns of an R matrix of integers, in which NA is `None`.
+fn columns<T: TryFrom<i32>>(matrix: &Robj) -> Vec<Vec<Option<T>>> {
+    let cells = matrix.as_integer_slice().expect("integers");
+    let column = |cells: &[i32]| cells.iter().map(|&cell| T::try_from(cell).ok()).collect();
+    cells.chunks(matrix.nrows()).map(column).collect()
+}
+
+/// Keys of 52 bits, which a double holds exactly.
+#[extendr]
+fn rs_clade_keys(tree: List, species: &[i32]) -> Robj {
+    answer(|| {
+        let keys = branches::clade_keys(&convert::tree(&tree)?, &from_indices(species));
+        Ok(keys
+            .into_iter()
+            .map(|key| (key >> 12) as f64)
+            .collect::<Vec<_>>())
+    })
+}
+
+#[extendr]
+fn rs_clade_tips(tree: List, ranks: &[i32]) -> Robj {
+    answer(|| {
+        let ranks: Vec<usize> = ranks.iter().map(|&rank| rank as usize).collect();
+        let names = branches::naming_tips(&convert::tree(&tree)?, &ranks);
+        let part = |i: usize| names.iter().map(|name| name[i] as i32).collect::<Vec<_>>();
+        Ok(list!(first = part(0), second = part(1), steps = part(2)))
+    })
+}
+
+#[extendr]
+fn rs_nodes_seen(tree: List, counts: Robj) -> Robj {
+    answer(|| {
+        let tree = convert::tree(&tree)?;
+        let seen =
+            |tips: Vec<Option<u32>>| branches::nodes_seen(&tree, tips.iter().map(Option::is_some));
+        Ok(columns(&counts)
+            .into_iter()
+            .flat_map(seen)
+            .collect::<Vec<bool>>())
+    })
+}
+
+/// Each gene is a tree's specification, with `species`: the tip of `tree` for each tip, or 0.
+#[extendr]
+fn rs_project_trees(tree: List, genes: List) -> Robj {
+    answer(|| {
+        let tree = convert::tree(&tree)?;
+        let (mut sums, mut counts, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
+        for gene in genes.values().map(|gene| gene.as_list().expect("a list")) {
+            let species = field::<Vec<i32>>(&gene, "species").into_iter();
+            let species: Vec<_> = species.map(|tip| (tip as usize).checked_sub(1)).collect();
+            let projection = branches::project(&tree, &convert::tree(&gene)?, &species);
+            sums.extend(projection.sums);
+            counts.extend(projection.counts.into_iter().map(|count| count as i32));
+            conflicts.push(projection.conflicts);
+        }
+        Ok(list!(sums = sums, counts = counts, conflicts = conflicts))
+    })
+}
+
+#[extendr]
+fn rs_relative_rates(lengths: Robj) -> Vec<f64> {
+    let rates = branches::relative_rates(&matrix_view(&lengths).to_owned());
+    rates.t().iter().copied().collect()
+}
+
+#[extendr]
+fn rs_copy_numbers(tree: List, counts: Robj, copies: i32, most: i32, seed: f64, run: List) -> Robj {
+    answer(|| {
+        let (tree, families) = (convert::tree(&tree)?, columns(&counts));
+        let fit = watch(&run, |run| {
+            copy_numbers::reconstruct(
+                &tree,
+                &families,
+                copies as usize,
+                most as u16,
+                seed as u64,
+                run,
+            )
+        })?;
+        let flat = |counts: &Counts| {
+            counts
+                .iter()
+                .flatten()
+                .map(|&n| f64::from(n))
+                .collect::<Vec<_>>()
+        };
+        Ok(list!(
+            counts = flat(&fit.counts),
+            rates = fit.rates,
+            simulated = List::from_values(fit.simulated.iter().map(flat))
+        ))
+    })
+}
+
+/// Each gene has a `tree`, and `codons` with a column for each of its tips.
+#[extendr]
+fn rs_codon_distances(genes: List, amino_acids: &str, kappa: &[f64], run: List) -> Robj {
+    answer(|| {
+        let code = Code(amino_acids.as_bytes().try_into().expect("64 letters"));
+        let gene = |gene: Robj| {
+            let gene = gene.as_list().expect("a list");
+            Ok(Gene {
+                tree: convert::tree(&field(&gene, "tree"))?,
+                tips: columns(&field(&gene, "codons")),
+            })
+        };
+        let genes: Vec<Gene> = genes.values().map(gene).collect::<Result<_>>()?;
+        let kappa = kappa.first().copied();
+        let distances = watch(&run, |run| distances_of_genes(&genes, &code, kappa, run))?;
+        Ok(List::from_values(distances.into_iter().map(|edges| {
+            let (dn, ds): (Vec<f64>, Vec<f64>) = edges.into_iter().unzip();
+            list!(dN = dn, dS = ds)
+        })))
+    })
+}
+
+extendr_module! {
+    mod local_labels;
+    fn rs_clade_keys;
+    fn rs_clade_tips;
+    fn rs_nodes_seen;
+    fn rs_project_trees;
+    fn rs_relative_rates;
+    fn rs_copy_numbers;
+    fn rs_codon_distances;
+}

@@ -1,0 +1,162 @@
+//! The search that needs no threshold: seed, climb, score, and mask what is accepted.
+//!
+//! A large module distorts the null of every unit that it lies on. So each round accepts only
+//! modules that come near its best, and the next round fits the null again without them.
+
+mod box_score;
+mod boxes;
+mod correlation;
+mod monotone;
+mod seeds;
+mod sharpen;
+mod split;
+mod template;
+mod trend;
+
+use rayon::prelude::*;
+
+use super::module::distinct;
+use super::search::Context;
+use super::table::Table;
+use super::{paper, Measure, Module, Problem};
+use crate::error::Result;
+use crate::run::Run;
+
+const SHARE_OF_BEST: f64 = 0.25;
+/// A part replaces a module only if it scores this much more for each gene.
+const PURER: f64 = 1.15;
+const MAX_ROUNDS: u64 = 40;
+
+/// With `best_only`, stops at the first round.
+pub(super) fn search(
+    problem: &Problem,
+    mut table: Table,
+    best_only: bool,
+    run: &Run,
+) -> Result<Vec<Module>> {
+    let settings = problem.settings;
+    let mut accepted: Vec<Module> = Vec::new();
+    for round in 0..MAX_ROUNDS {
+        let candidates = candidates(Context::new(problem, &table), round, run)?;
+        let Some(best) = candidates
+            .iter()
+            .map(|module| module.score)
+            .reduce(f64::max)
+        else {
+            break;
+        };
+        let needed = settings.min_score.max(best * SHARE_OF_BEST);
+
+        let mut is_fresh = true;
+        for candidate in candidates {
+            run.check()?;
+            let cx = Context::new(problem, &table);
+            let current = if is_fresh {
+                Some(candidate)
+            } else {
+                climb(cx, candidate).map(|module| with_score(cx, module))
+            };
+            if let Some(core) = current.filter(|module| module.score >= needed) {
+                let core = purest_part(cx, core);
+                let module = finish(cx, &core);
+                table.mask(&core);
+                is_fresh = false;
+                if let Some(module) = module {
+                    table.mask(&module);
+                    accepted.push(module);
+                }
+            }
+        }
+        if best_only {
+            break;
+        }
+        table = table.refit(settings.own_rates, run)?;
+    }
+    if settings.measure == Measure::State && settings.min_units == 1 {
+        accepted.extend(box_score::single_units(Context::new(problem, &table)));
+    }
+    Ok(distinct(accepted))
+}
+
+/// The significant modules that this round's seeds lead to. They are in the order of their quick
+/// scores, which still tell modules apart when no permuted or simulated gene matches either.
+fn candidates(cx: Context, round: u64, run: &Run) -> Result<Vec<Module>> {
+    let seeds = match cx.settings.measure {
+        Measure::Distance => [
+            seeds::dense_cells(cx, round, run)?,
+            seeds::neighbourhoods(cx, round, run)?,
+        ]
+        .concat(),
+        Measure::Correlation => seeds::neighbourhoods(cx, round, run)?,
+        Measure::State => seeds::shared_states(cx, round),
+        Measure::Trend => trend::best_paths(cx, round, run)?,
+    };
+    run.expect(seeds.len());
+    let climbed: Vec<Option<Module>> = (seeds.into_par_iter())
+        .map(|seed| {
+            run.advance(1);
+            run.check().map(|()| climb(cx, seed))
+        })
+        .collect::<Result<_>>()?;
+    let mut modules: Vec<Module> = (distinct(climbed.into_iter().flatten().collect())
+        .into_par_iter())
+    .map(|module| run.check().map(|()| with_score(cx, module)))
+    .collect::<Result<_>>()?;
+    modules.retain(|module| module.score >= cx.settings.min_score);
+    Ok(modules)
+}
+
+/// The module near `seed`, with a quick and generous score, if it holds any promise.
+fn climb(cx: Context, seed: Module) -> Option<Module> {
+    match cx.settings.measure {
+        Measure::Distance | Measure::State => boxes::climb(cx, seed, boxes::Misses::Forgiven),
+        Measure::Correlation => correlation::climb(cx, seed),
+        Measure::Trend => trend::gather(cx, seed),
+    }
+    .filter(|module| cx.is_large_enough(module) && module.score > 0.0)
+}
+
+/// The module with its score: -log of a bound on the chance that the null gives any as good.
+pub(super) fn with_score(cx: Context, module: Module) -> Module {
+    let score = match cx.settings.measure {
+        Measure::State if module.units.len() == 1 => box_score::single_score(cx, &module),
+        Measure::Distance | Measure::State => box_score::score(cx, &module),
+        Measure::Correlation => correlation::score(cx, &module),
+        Measure::Trend => trend::score(cx, &module),
+    };
+    module.scored(score - (cx.settings.variants.len() as f64).ln())
+}
+
+/// Two modules that agree on the units that they share climb to their union. This takes one of
+/// them out again, if it is significant; the other is found once that one is masked.
+fn purest_part(cx: Context, mut module: Module) -> Module {
+    if matches!(cx.settings.measure, Measure::Distance | Measure::State) {
+        while let Some(part) = split::best_part(cx, &module) {
+            let part = with_score(cx, part);
+            let per_gene = |module: &Module| module.score / module.genes.len() as f64;
+            if part.score < cx.settings.min_score || per_gene(&part) < PURER * per_gene(&module) {
+                break;
+            }
+            module = part;
+        }
+    }
+    module
+}
+
+/// Settles the members of a significant module, and holds them to the user's threshold.
+fn finish(cx: Context, core: &Module) -> Option<Module> {
+    let mut module = core.clone();
+    let sharpened = match cx.settings.measure {
+        Measure::Distance => {
+            module.units = sharpen::units(cx, core);
+            sharpen::members(cx, &module)
+        }
+        Measure::Correlation | Measure::Trend => correlation::with_stragglers(cx, core),
+        Measure::State => None,
+    };
+    module.genes = sharpened.unwrap_or(module.genes);
+    if cx.settings.threshold.is_some() {
+        module = paper::within_threshold(cx, module);
+    }
+    cx.is_large_enough(&module).then_some(module)
+}

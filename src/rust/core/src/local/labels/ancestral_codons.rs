@@ -1,0 +1,188 @@
+//! dN and dS on each branch, between jointly reconstructed codons (section 4.5.5 of the paper).
+//!
+//! The reconstruction (Pupko et al. 2000) uses the model of Goldman and Yang (1994): a change of
+//! one base to codon j has rate π_j, times κ for a transition, times ω if it changes the amino
+//! acid. The branch lengths and ω are taken from the previous reconstruction, three times over.
+//! An ancestor's codon is made of bases that some tip has at that position.
+
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+
+use super::birth_death::largest;
+use super::codons::{base, Code, Sequence};
+use super::yn00;
+use crate::error::Result;
+use crate::run::Run;
+use crate::tree::Tree;
+
+const ROUNDS: usize = 3;
+/// κ is pooled over pairs of sequences up to this far apart in the alignment's order.
+const KAPPA_REACH: usize = 8;
+
+pub struct Gene {
+    pub tree: Tree,
+    /// In the order of the tree's tips.
+    pub tips: Vec<Vec<Option<u8>>>,
+}
+
+/// (dN, dS) for each edge of each gene. Without `kappa`, each gene's own is estimated.
+pub fn distances_of_genes(
+    genes: &[Gene],
+    code: &Code,
+    kappa: Option<f64>,
+    run: &Run,
+) -> Result<Vec<Vec<(f64, f64)>>> {
+    run.expect(genes.len());
+    let of_gene = |gene: &Gene| {
+        run.check()?;
+        let tips: Vec<&Sequence> = gene.tips.iter().map(Vec::as_slice).collect();
+        let distances = branch_distances(&gene.tree, &tips, code, kappa);
+        run.advance(1);
+        Ok(distances)
+    };
+    genes.par_iter().map(of_gene).collect()
+}
+
+/// A root with two children is no ancestor that the data can place, so each of its edges gets
+/// half the distance between them.
+fn branch_distances(
+    tree: &Tree,
+    tips: &[&Sequence],
+    code: &Code,
+    kappa: Option<f64>,
+) -> Vec<(f64, f64)> {
+    let pairs = (0..tips.len())
+        .flat_map(|i| (i.saturating_sub(KAPPA_REACH)..i).map(move |j| (tips[i], tips[j])));
+    let kappa = kappa.unwrap_or_else(|| yn00::kappa(code, pairs));
+    let observed = code.frequencies(tips, 0.0);
+    let positive = code.frequencies(tips, 0.5);
+    let (mut lengths, mut omega) = (vec![0.1; tree.edges().len()], 0.3);
+    let mut distances = Vec::new();
+    for _ in 0..ROUNDS {
+        let model = Model::new(code, &positive, kappa, omega);
+        let nodes = reconstruct(tree, tips, code, &model, &lengths);
+        distances = (0..lengths.len())
+            .map(|e| {
+                let edge = tree.edges()[e];
+                let (other, share) = match *tree.edges_below(edge.parent) {
+                    [a, b] if edge.parent == tree.root() => (tree.edges()[a + b - e].child, 0.5),
+                    _ => (edge.parent, 1.0),
+                };
+                let (dn, ds) =
+                    yn00::distances(code, &observed, kappa, &nodes[other], &nodes[edge.child]);
+                (share * dn, share * ds)
+            })
+            .collect();
+        // About a quarter of the sites are synonymous. `min` also replaces what is undefined.
+        let floor = 0.3 / tips[0].len() as f64;
+        let bounded = || distances.iter().map(|&(dn, ds)| (dn.min(2.0), ds.min(2.0)));
+        lengths = bounded()
+            .map(|(dn, ds)| 2.25 * dn + 0.75 * ds + floor)
+            .collect();
+        let (dn, ds) = bounded().fold((floor, floor), |sum, (dn, ds)| (sum.0 + dn, sum.1 + ds));
+        omega = dn / ds;
+    }
+    distances
+}
+
+/// The rate matrix, symmetrised by √π and decomposed, for one expected change per unit of time.
+struct Model {
+    roots: [f64; 64],
+    values: Vec<f64>,
+    vectors: DMatrix<f64>,
+}
+
+impl Model {
+    fn new(code: &Code, frequencies: &[f64; 64], kappa: f64, omega: f64) -> Self {
+        let roots = frequencies.map(f64::sqrt);
+        let (mut matrix, mut flow) = (DMatrix::zeros(64, 64), 0.0);
+        for from in (0..64).filter(|&codon| !code.is_stop(codon as u8)) {
+            for change in code.mutations(from as u8) {
+                let to = usize::from(change.to);
+                let factor = if change.transition { kappa } else { 1.0 }
+                    * if change.synonymous { 1.0 } else { omega };
+                matrix[(from, to)] = factor * roots[from] * roots[to];
+                matrix[(from, from)] -= factor * frequencies[to];
+                flow += frequencies[from] * factor * frequencies[to];
+            }
+        }
+        let eigen = (matrix / flow).symmetric_eigen();
+        Self {
+            roots,
+            values: eigen.eigenvalues.iter().copied().collect(),
+            vectors: eigen.eigenvectors,
+        }
+    }
+
+    /// log P(to | from), at [(from, to)].
+    fn ln_transitions(&self, time: f64) -> DMatrix<f64> {
+        let mut scaled = self.vectors.clone();
+        for (mut column, value) in scaled.column_iter_mut().zip(&self.values) {
+            column *= (value * time).exp();
+        }
+        let symmetric = scaled * self.vectors.transpose();
+        symmetric.map_with_location(|from, to, x| {
+            (x * self.roots[to] / self.roots[from]).max(1e-15).ln()
+        })
+    }
+}
+
+/// The sequence of every node. A node is unknown at a site where no tip below it is known.
+fn reconstruct(
+    tree: &Tree,
+    tips: &[&Sequence],
+    code: &Code,
+    model: &Model,
+    lengths: &[f64],
+) -> Vec<Vec<Option<u8>>> {
+    let tables: Vec<DMatrix<f64>> = lengths
+        .iter()
+        .map(|&time| model.ln_transitions(time))
+        .collect();
+    let mut nodes: Vec<Vec<Option<u8>>> = tips.iter().map(|tip| tip.to_vec()).collect();
+    nodes.resize(tree.n_nodes(), vec![None; tips[0].len()]);
+    for site in 0..tips[0].len() {
+        let mut seen = [[false; 4]; 3];
+        for codon in tips.iter().filter_map(|tip| tip[site]) {
+            (0..3).for_each(|position| seen[position][base(codon, position)] = true);
+        }
+        let states: Vec<usize> = (0..64)
+            .filter(|&codon| !code.is_stop(codon) && (0..3).all(|at| seen[at][base(codon, at)]))
+            .map(usize::from)
+            .collect();
+        let n = states.len();
+        let mut known: Vec<bool> = nodes.iter().map(|node| node[site].is_some()).collect();
+        let (mut best, mut choices) = (vec![0.0; n * tree.n_nodes()], vec![0; n * lengths.len()]);
+        for &e in tree.preorder().iter().rev() {
+            let edge = tree.edges()[e];
+            if !known[edge.child] {
+                continue;
+            }
+            known[edge.parent] = true;
+            for (i, &from) in states.iter().enumerate() {
+                let (choice, value) = match nodes[edge.child][site] {
+                    Some(codon) => (0, tables[e][(from, usize::from(codon))]),
+                    None => largest(
+                        (0..n).map(|j| tables[e][(from, states[j])] + best[edge.child * n + j]),
+                    ),
+                };
+                best[edge.parent * n + i] += value;
+                choices[e * n + i] = choice;
+            }
+        }
+        if !known[tree.root()] {
+            continue;
+        }
+        let mut chosen = vec![0; tree.n_nodes()];
+        let at_root = (0..n).map(|i| 2.0 * model.roots[states[i]].ln() + best[tree.root() * n + i]);
+        chosen[tree.root()] = largest(at_root).0;
+        for &e in tree.preorder() {
+            let edge = tree.edges()[e];
+            chosen[edge.child] = choices[e * n + chosen[edge.parent]];
+        }
+        for node in (tree.n_tips()..tree.n_nodes()).filter(|&node| known[node]) {
+            nodes[node][site] = Some(states[chosen[node]] as u8);
+        }
+    }
+    nodes
+}

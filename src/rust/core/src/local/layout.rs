@@ -1,0 +1,235 @@
+//! Which units touch. Nodes touch their parent and children; branches also touch their siblings.
+
+use rand::seq::SliceRandom;
+use rand::Rng;
+
+use super::evidence::ln_add;
+
+#[derive(Debug, Clone)]
+pub struct Layout {
+    parent: Vec<Option<usize>>,
+    /// The children of each unit, and last of all the units without a parent.
+    families: Vec<Vec<usize>>,
+    siblings_touch: bool,
+    preorder: Vec<usize>,
+    depth: Vec<usize>,
+    ln_sets: Vec<f64>,
+}
+
+impl Layout {
+    /// `parent` must describe a forest, and a single tree unless siblings touch.
+    pub fn new(parent: Vec<Option<usize>>, siblings_touch: bool) -> Self {
+        let n = parent.len();
+        let mut families = vec![Vec::new(); n + 1];
+        for (unit, above) in parent.iter().enumerate() {
+            families[above.unwrap_or(n)].push(unit);
+        }
+        let (mut preorder, mut depth) = (Vec::with_capacity(n), vec![0; n]);
+        let mut pending = families[n].clone();
+        while let Some(unit) = pending.pop() {
+            preorder.push(unit);
+            depth[unit] = parent[unit].map_or(0, |above| depth[above] + 1);
+            pending.extend(&families[unit]);
+        }
+        let mut layout = Self {
+            parent,
+            families,
+            siblings_touch,
+            preorder,
+            depth,
+            ln_sets: Vec::new(),
+        };
+        layout.ln_sets = layout.count_sets();
+        layout
+    }
+
+    pub fn n_units(&self) -> usize {
+        self.parent.len()
+    }
+
+    /// The log of the number of connected sets of `size` units.
+    pub fn ln_sets(&self, size: usize) -> f64 {
+        self.ln_sets[size]
+    }
+
+    /// The nats that it takes to name one connected set: its size, then which of that size.
+    pub fn cost(&self, size: usize) -> f64 {
+        self.ln_sets[size] + (self.n_units() as f64).ln()
+    }
+
+    /// Generating polynomials in logs: hanging(u) = x Π_children (1 + hanging(child)).
+    fn count_sets(&self) -> Vec<f64> {
+        let n = self.n_units();
+        let mut total = vec![f64::NEG_INFINITY; n + 1];
+        let mut add = |counts: &[f64]| {
+            for (sum, &count) in total.iter_mut().zip(counts).skip(1) {
+                *sum = ln_add(*sum, count);
+            }
+        };
+        let mut below = vec![vec![0.0]; n + 1];
+        for &unit in self.preorder.iter().rev() {
+            let children = std::mem::take(&mut below[unit]);
+            let hanging_or_none = [&[0.0], &children[..]].concat();
+            add(if self.siblings_touch {
+                &children
+            } else {
+                &hanging_or_none
+            });
+            let family = &mut below[self.parent[unit].unwrap_or(n)];
+            let mut product = vec![f64::NEG_INFINITY; family.len() + children.len()];
+            for (i, a) in family.iter().enumerate() {
+                for (sum, b) in product[i..].iter_mut().zip(&hanging_or_none) {
+                    *sum = ln_add(*sum, a + b);
+                }
+            }
+            *family = product;
+        }
+        if self.siblings_touch {
+            add(&below[n]);
+        }
+        total
+    }
+
+    fn siblings(&self, unit: usize) -> &[usize] {
+        if self.siblings_touch {
+            &self.families[self.parent[unit].unwrap_or(self.n_units())]
+        } else {
+            &[]
+        }
+    }
+
+    pub fn neighbours(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
+        let others = self.families[unit].iter().chain(self.siblings(unit));
+        self.parent[unit]
+            .into_iter()
+            .chain(others.copied().filter(move |&other| other != unit))
+    }
+
+    /// The units outside `units` that touch it.
+    pub fn frontier(&self, units: &[usize]) -> Vec<usize> {
+        let mut seen = vec![false; self.n_units()];
+        units.iter().for_each(|&unit| seen[unit] = true);
+        let touching = units.iter().flat_map(|&unit| self.neighbours(unit));
+        touching
+            .filter(|&unit| !std::mem::replace(&mut seen[unit], true))
+            .collect()
+    }
+
+    /// `units`, and the units within two steps of it.
+    pub fn surroundings(&self, units: &[usize]) -> Vec<usize> {
+        let mut all = units.to_vec();
+        for _ in 0..2 {
+            all.extend(self.frontier(&all));
+        }
+        all
+    }
+
+    /// The units that would lengthen a path from ancestor to descendant.
+    pub fn path_ends(&self, path: &[usize]) -> Vec<usize> {
+        let path = self.downwards(path);
+        let below = self.families[path[path.len() - 1]].iter().copied();
+        self.parent[path[0]].into_iter().chain(below).collect()
+    }
+
+    /// `unit` and then its ancestors.
+    pub fn upwards(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(unit), |&unit| self.parent[unit])
+    }
+
+    /// `units` in order of depth.
+    pub fn downwards(&self, units: &[usize]) -> Vec<usize> {
+        let mut sorted = units.to_vec();
+        sorted.sort_by_key(|&unit| self.depth[unit]);
+        sorted
+    }
+
+    pub fn is_leaf(&self, unit: usize) -> bool {
+        self.families[unit].is_empty()
+    }
+
+    /// The connected sets of three units (or all units, if there are fewer). At a large polytomy,
+    /// a random few of them.
+    pub fn triples(&self, rng: &mut impl Rng) -> Vec<Vec<usize>> {
+        if self.n_units() < 3 {
+            return vec![(0..self.n_units()).collect()];
+        }
+        let mut triples = Vec::new();
+        for centre in 0..self.n_units() {
+            let all: Vec<usize> = self.neighbours(centre).collect();
+            let some: Vec<usize> = all.choose_multiple(rng, 4).copied().collect();
+            for (i, &first) in some.iter().enumerate() {
+                for &second in &some[..i] {
+                    let mut triple = vec![centre, first, second];
+                    triple.sort_unstable();
+                    triples.push(triple);
+                }
+            }
+        }
+        triples.sort_unstable();
+        triples.dedup();
+        triples
+    }
+
+    /// A random connected set of at most `size` units that holds `start`.
+    pub fn grow(&self, start: usize, size: usize, rng: &mut impl Rng) -> Vec<usize> {
+        let mut units = vec![start];
+        while units.len() < size {
+            match self.frontier(&units).choose(rng) {
+                Some(&next) => units.push(next),
+                None => break,
+            }
+        }
+        units
+    }
+
+    /// The connected set with the largest sum of gains, ascending. Units not listed are barred.
+    pub fn best_connected(&self, gains: &[(usize, f64)]) -> Vec<usize> {
+        let n = self.n_units();
+        let mut gains = gains.to_vec();
+        gains.sort_by_key(|&(unit, _)| std::cmp::Reverse(self.depth[unit]));
+        let (mut hanging, mut below) = (vec![f64::NEG_INFINITY; n], vec![0.0; n + 1]);
+        let (mut best, mut tops) = (0.0, &[][..]);
+        for (unit, gain) in &gains {
+            let family = self.parent[*unit].unwrap_or(n);
+            hanging[*unit] = gain + below[*unit];
+            below[family] += hanging[*unit].max(0.0);
+            let candidate = if self.siblings_touch {
+                (below[family], &self.families[family][..])
+            } else {
+                (hanging[*unit], std::slice::from_ref(unit))
+            };
+            if candidate.0 > best {
+                (best, tops) = candidate;
+            }
+        }
+        let (mut units, mut pending) = (Vec::new(), tops.to_vec());
+        while let Some(unit) = pending.pop() {
+            if hanging[unit] > 0.0 {
+                units.push(unit);
+                pending.extend(&self.families[unit]);
+            }
+        }
+        units.sort_unstable();
+        units
+    }
+
+    /// The connected parts of `units`.
+    pub fn components(&self, units: &[usize]) -> Vec<Vec<usize>> {
+        let mut waiting = vec![false; self.n_units()];
+        units.iter().for_each(|&unit| waiting[unit] = true);
+        let mut parts = Vec::new();
+        for &start in units {
+            let (mut part, mut pending) = (Vec::new(), vec![start]);
+            while let Some(unit) = pending.pop() {
+                if std::mem::take(&mut waiting[unit]) {
+                    part.push(unit);
+                    pending.extend(self.neighbours(unit).filter(|&next| waiting[next]));
+                }
+            }
+            if !part.is_empty() {
+                parts.push(part);
+            }
+        }
+        parts
+    }
+}

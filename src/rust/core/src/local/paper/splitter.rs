@@ -1,0 +1,115 @@
+//! Tree Splitter: seed on the whole tree, then cut the unit on which the genes agree least, keep
+//! the better part, take in the genes that now fit a looser threshold, and repeat.
+
+use rayon::prelude::*;
+
+use super::kmeans::{cluster_count, clusters};
+use super::rule::{agreement, Rule, AGREEMENT};
+use crate::error::Result;
+use crate::local::measure::moments;
+use crate::local::search::Context;
+use crate::local::{Measure, Module};
+use crate::rng::stream;
+use crate::run::Run;
+
+const SEED_SLACK: f64 = 1.3;
+/// k-means runs once for each of these.
+const GENES_IN_CLUSTER: [usize; 3] = [200, 80, 40];
+/// The genes nearest to the centre stay, even outside the threshold: this share of all genes.
+const CORE_SHARE: f64 = 0.025;
+
+pub fn split(cx: Context, run: &Run) -> Result<Vec<Module>> {
+    let all_units: Vec<usize> = (0..cx.layout.n_units()).collect();
+    let mut seeds = Vec::new();
+    if cx.settings.measure == Measure::Trend {
+        // A trend lies on a path, so its whole tree is each path from the root to a tip.
+        for &leaf in all_units.iter().filter(|&&unit| cx.layout.is_leaf(unit)) {
+            seeds.push((Vec::new(), cx.layout.upwards(leaf).collect()));
+        }
+    } else {
+        for (i, size) in GENES_IN_CLUSTER.into_iter().enumerate() {
+            run.check()?;
+            let rng = &mut stream(cx.problem.seed, i as u64);
+            let found = clusters(cx, &all_units, cluster_count(cx, size), rng);
+            seeds.extend(found.into_iter().map(|genes| (genes, all_units.clone())));
+        }
+    }
+    let variants = &cx.settings.variants;
+    run.expect(seeds.len() * variants.len());
+    let reached: Vec<Option<Module>> = (seeds.par_iter())
+        .flat_map_iter(|(genes, units)| {
+            variants
+                .iter()
+                .map(|&v| Module::new(genes.clone(), units.clone(), v))
+        })
+        .map(|seed| cut_down(cx, seed, run).inspect(|_| run.advance(1)))
+        .collect::<Result<_>>()?;
+    Ok(reached.into_iter().flatten().collect())
+}
+
+fn cut_down(cx: Context, mut module: Module, run: &Run) -> Result<Option<Module>> {
+    if module.genes.is_empty() {
+        module.genes = nearest(cx, &module);
+    }
+    while module.units.len() >= cx.settings.min_units {
+        run.check()?;
+        let rule = Rule::new(cx, &module);
+        let discords: Vec<Vec<f64>> = module
+            .units
+            .iter()
+            .map(|&unit| rule.discords(unit))
+            .collect();
+        if discords
+            .iter()
+            .all(|discords| agreement(discords) >= AGREEMENT)
+        {
+            return Ok(Some(module));
+        }
+        let mut strains = vec![0.0; cx.layout.n_units()];
+        for (&unit, discords) in module.units.iter().zip(&discords) {
+            // `min` makes a unit without labels the worst.
+            strains[unit] = moments(discords).0.min(1e100);
+        }
+        let by_strain = |a: &&usize, b: &&usize| strains[**a].total_cmp(&strains[**b]);
+        let worst = *module
+            .units
+            .iter()
+            .max_by(by_strain)
+            .expect("at least one unit");
+        module.units.retain(|&unit| unit != worst);
+        let relief = |part: &Vec<usize>| {
+            part.iter()
+                .map(|&unit| (1.0 - strains[unit] / strains[worst]).powi(4))
+                .sum::<f64>()
+        };
+        let parts = cx.layout.components(&module.units).into_iter();
+        let Some(better) = parts.max_by(|a, b| relief(a).total_cmp(&relief(b))) else {
+            break;
+        };
+        module = Module::new(module.genes, better, module.variant);
+        module.genes = nearest(cx, &module);
+    }
+    Ok(None)
+}
+
+fn nearest(cx: Context, module: &Module) -> Vec<usize> {
+    let mut genes: Vec<usize> = (0..cx.table.n_genes()).collect();
+    let deviations = Rule::new(cx, module).deviations(&genes);
+    let core = cx
+        .settings
+        .min_genes
+        .max((CORE_SHARE * genes.len() as f64) as usize);
+    let count = core.max(
+        deviations
+            .iter()
+            .filter(|&&deviation| deviation <= SEED_SLACK)
+            .count(),
+    );
+    if count < genes.len() {
+        genes.select_nth_unstable_by(count, |&a, &b| deviations[a].total_cmp(&deviations[b]));
+        genes.truncate(count);
+    }
+    genes.retain(|&gene| deviations[gene].is_finite());
+    genes.sort_unstable();
+    genes
+}

@@ -1,0 +1,11 @@
+test_that("CAFE's columns are matched to the tree by their numbers", {
+  dir <- withr::local_tempdir()
+  tree <- "  TREE 1 = ((cat<2>_2:1,dog_x<1>*_5:1)<4>*_3:1,rat<0>_1:2)<3>_2;"
+  writeLines(c("#nexus", "BEGIN TREES;", tree, "END;"), file.path(dir, "Gamma_asr.tre"))
+  expect_error(read_cafe(dir), "count.tab", class = "coevrs_error_file")
+  rows <- c("FamilyID\trat<0>\tdog_x<1>\tcat<2>\t<3>\t<4>", "OG1\t1\t5\t2\t2\t3")
+  writeLines(rows, file.path(dir, "Gamma_count.tab"))
+  expect_equal(read_cafe(dir)[, 1L], c(cat..dog_x = 1, cat = -1, dog_x = 2, rat = -1))
+  writeLines(sub("\t5", "\tfive", rows), file.path(dir, "Gamma_count.tab"))
+  expect_error(read_cafe(dir), "five", class = "coevrs_error_data")
+})

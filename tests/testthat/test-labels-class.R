@@ -1,0 +1,10 @@
+test_that("selecting genes and arithmetic reach the simulated genes", {
+  values <- matrix(as.double(1:24), 8L)
+  labels <- new_labels(values, five_tips(), c("x", "y", "z"), list(-values))
+  expect_equal(attr(labels[, c("z", "x")], "simulated"), list(-values[, c(3L, 1L)]))
+  expect_equal(attr(abs(1 - labels * 2), "simulated"), list(1 + 2 * values))
+  expect_equal(attr(labels > 0, "simulated"), list(values < 0))
+  expect_identical(class(labels[1:2, ]), c("matrix", "array"))
+  expect_identical(class(t(labels)), c("matrix", "array"))
+  expect_output(print(labels), "3 genes on 8 branches")
+})

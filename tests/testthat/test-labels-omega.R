@@ -1,0 +1,24 @@
+test_that("codeml's ratios land on their branches, and 999 is named", {
+  file <- withr::local_tempfile(lines = c(
+    "w ratios as labels for TreeView:",
+    "((a #0.1 , b #999 ) #0.3 , c #0.4 , (d #0.5 , e #0.6 ) #7 );"
+  ))
+  expect_message(labels <- read_codeml(c(g = file), five_tips()), "g on b")
+  expect_equal(unname(labels[c("a", "b", "a..b", "c..d", "d..e"), ]), c(0.1, NA, 0.3, 0.3, 7))
+  expect_error(read_codeml(withr::local_tempfile(lines = "lnL")), class = "coevrs_error_file")
+})
+
+test_that("HyPhy's ratios land on their branches, and 1e10 is named", {
+  skip_if_not_installed("jsonlite")
+  ratios <- c(a = "0.1", b = "10000000000", N1 = "2", c = "0", d = "inf")
+  branches <- sprintf('"%s": {"Baseline MG94xREV omega ratio": %s}', names(ratios), ratios)
+  json <- sprintf(
+    '{"input": {"trees": {"0": "((a,b)N1,c,d)"}}, "branch attributes": {"0": {%s}}}',
+    toString(branches)
+  )
+  expect_message(labels <- read_hyphy(c(g = withr::local_tempfile(lines = json))), "g on b")
+  expect_equal(labels[, 1L], c(a..b = 2, a = 0.1, b = NA, c = 0, d = NA))
+  for (text in c(substr(json, 1L, 60L), "[1]", '{"input": {"trees": 3}}')) {
+    expect_error(read_hyphy(withr::local_tempfile(lines = text)), class = "coevrs_error_file")
+  }
+})

@@ -1,0 +1,84 @@
+test_that("each method finds a planted module of each measure", {
+  thresholds <- c(distance = 0.3, correlation = 0.02, state = 0, trend = 0.3)
+  for (measure in names(thresholds)) {
+    sim <- planted(1L, measure = measure, module_edges = 12L, noise_sd = 0.03)
+    for (method in c("auto", "grower", "splitter")) {
+      threshold <- if (method != "auto") thresholds[[measure]]
+      modules <- local_search(sim$labels, sim$tree, measure, method, threshold)
+      expect_lt(max(local_accuracy(modules[1L, ], sim$truth)), 0.2, label = paste(method, measure))
+      best <- lapply(modules, `[[`, 1L)
+      again <- local_measure(sim$labels, sim$tree, best$genes, best$edges, measure)
+      expect_equal(modules$value[[1L]], again)
+    }
+  }
+})
+
+test_that("labels on nodes, missing labels and shared genes are handled", {
+  sim <- planted(2L, on = "nodes", missing = 0.1, module_edges = 8L)
+  expect_lt(max(local_accuracy(local_search(sim$labels), sim$truth)), 0.05)
+  tree <- ape::stree(16L, "balanced")
+  labels <- matrix(runif(30L * 600L, 0, 3), 30L)
+  labels[2:8, 1:80] <- runif(7L, 0, 3) + runif(560L, -0.1, 0.1)
+  labels[17:23, 41:120] <- runif(7L, 0, 3) + runif(560L, -0.1, 0.1)
+  genes <- list(paste0("gene", 1:80), paste0("gene", 41:120))
+  expect_setequal(local_search(labels, tree)$genes, genes)
+})
+
+test_that("genes' own rates give modules under the shuffle null alone", {
+  labels <- planted(3L, n_modules = 0L)$labels
+  expect_equal(nrow(local_search(labels)), 0L)
+  labels <- labels * rep(rlnorm(600L), each = 30L)
+  expect_equal(nrow(local_search(labels)), 0L)
+  expect_gt(nrow(local_search(labels, null = "shuffle")), 0L)
+})
+
+test_that("a threshold is met exactly", {
+  sim <- planted(4L, module_edges = 6L)
+  for (method in c("auto", "grower", "splitter")) {
+    modules <- local_search(sim$labels, method = method, threshold = 0.15)
+    expect_true(nrow(modules) > 0L && all(modules$value <= 0.15 * modules$n_edges))
+  }
+})
+
+test_that("a burst on one branch is found on request", {
+  labels <- planted(5L, measure = "state", n_modules = 0L)$labels
+  labels[7L, 1:300] <- 1
+  expect_equal(nrow(local_search(labels, measure = "state", state = 1)), 0L)
+  expect_equal(local_search(labels, measure = "state", state = 1, min_edges = 1L)$edges, list(7L))
+})
+
+test_that("a seed fixes the result at any number of threads, and under any plan", {
+  sim <- planted(6L, module_edges = 6L)
+  run <- function(threads) {
+    set.seed(1)
+    local_search(sim$labels, permutations = 9L, threads = threads)
+  }
+  modules <- run(1L)
+  expect_equal(modules$p, 0.1)
+  expect_identical(run(2L), modules)
+  skip_if_not_installed("future")
+  skip_if_not(future::supportsMulticore())
+  old <- future::plan(future::multicore, workers = 2L)
+  withr::defer(future::plan(old))
+  expect_identical(run(1L), modules)
+})
+
+test_that("degenerate labels give a table or a classed error", {
+  set.seed(1)
+  trees <- list(five_tips(), ape::stree(9L), ape::stree(8L, "left"), newick("(((a)),(b,c));"))
+  draws <- list(
+    runif, function(n) rep(1, n), function(n) rep(NA, n), function(n) rbinom(n, 1L, 0.5),
+    function(n) sample(c(NA, NA, 0, 1e300, -1e300, 1e-310), n, TRUE)
+  )
+  for (i in 1:300) {
+    tree <- sample(trees, 1L)[[1L]]
+    n_rows <- nrow(tree$edge) + sample(0:1, 1L)
+    labels <- matrix(sample(draws, 1L)[[1L]](n_rows * sample(c(1L, 2L, 5L, 60L), 1L)), n_rows)
+    method <- sample(c("auto", "grower", "splitter"), 1L)
+    result <- tryCatch(
+      local_search(labels, tree, sample(local_measures, 1L), method, min_genes = 2L, alpha = 1),
+      coevrs_error = identity
+    )
+    expect_s3_class(result, c("coevrs_modules", "coevrs_error"))
+  }
+})

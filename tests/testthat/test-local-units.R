@@ -1,0 +1,10 @@
+test_that("the shorter root branch of unrooted labels is left out, and restored to join a module", {
+  tree <- five_tips()
+  labels <- new_labels(matrix(0, 8L), tree, "g", unrooted = TRUE)
+  units <- label_units(labels)
+  expect_equal(units$twin, 4L)
+  expect_equal(units$parent, c(0L, 1L, 1L, 0L, 0L, 5L, 5L))
+  expect_equal(with_twin(c(1L, 5L), 4L, tree), c(1L, 4L, 5L))
+  expect_equal(with_twin(c(5L, 6L), 4L, tree), c(5L, 6L))
+  expect_equal(measured_rows(c(5L, 4L, 1L), labels), c(1L, 5L))
+})
