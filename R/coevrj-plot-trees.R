@@ -9,8 +9,8 @@
 #' @return A ggplot. Both trees have one scale, and one root, which is for display alone.
 #' @examples
 #' set.seed(1)
-#' simulated <- coevrj_simulate(ape::rtree(12, br = function(n) rexp(n, 10)), 60, n_pairs = 10)
-#' coevrj_compare_trees(coevrj(simulated), coevrj(simulated, pair_model = "none"))
+#' simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 100, n_pairs = 5)
+#' coevrj_compare_trees(coevrj(simulated), coevrj(simulated, pair_model = "none", chains = 1))
 #' @export
 coevrj_compare_trees <- function(x, y, labels = NULL) {
   fits <- list(check_fit(x), check_fit(y))

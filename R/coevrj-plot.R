@@ -16,7 +16,7 @@
 #' @seealso [coevrj_compare_trees()]
 #' @examples
 #' set.seed(1)
-#' simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 60, n_pairs = 5)
+#' simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 100, n_pairs = 5)
 #' fit <- coevrj(simulated)
 #' plot(fit)
 #' plot(fit, "tree")

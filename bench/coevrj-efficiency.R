@@ -1,6 +1,6 @@
 # Effective samples per CPU-second under GTR+Gamma without pairs, beside MrBayes with one chain.
 # Both count their warm-up. MrBayes gets whichever burn-in suits it best. The posterior means are
-# compared too, in units of their Monte Carlo error.
+# compared too, in units of their Monte Carlo error. Arguments: the files, if not all.
 
 help <- new.env()
 source("validation/coevrj-helpers.R", local = help)
@@ -9,6 +9,10 @@ cases <- data.frame(
   file = c("ssu-bacteria.sto.gz", "DS3.fasta", "srp-euk.sto"),
   generations = c(8e5, 8e5, 8e5), iterations = c(1500, 2000, 5000)
 )
+
+if (length(commandArgs(TRUE)) > 0L) {
+  cases <- cases[cases$file %in% commandArgs(TRUE), ]
+}
 
 ess_of <- function(draws) {
   suppressWarnings(vapply(draws, posterior::ess_bulk, 0))

@@ -3,14 +3,13 @@
 #
 # Each program runs for a fixed length. Its draws so far, less the first quarter, are compared with
 # the reference at lengths that grow by a tenth, and time is taken as proportional to length.
-# Arguments: the seeds, and MrBayes's generations.
+# Arguments: the seeds.
 
 help <- new.env()
 source("validation/coevrj-helpers.R", local = help)
 
-arguments <- as.numeric(commandArgs(TRUE))
-n_seeds <- c(arguments, 5)[[1L]]
-generations <- c(arguments[-1L], 2e6)[[1L]]
+seeds <- if (length(commandArgs(TRUE)) > 0L) as.integer(commandArgs(TRUE)) else 1:5
+generations <- 2e6
 alignment <- read_alignment(help$shared_file("DS1.fasta"))
 taxa <- rownames(alignment)
 
@@ -46,7 +45,7 @@ time_to_reference <- function(splits, at, cpu) {
   )
 }
 
-results <- t(vapply(seq_len(n_seeds), function(seed) {
+results <- t(vapply(seeds, function(seed) {
   set.seed(seed)
   iterations <- 20000
   fit <- help$timed(coevrj(
