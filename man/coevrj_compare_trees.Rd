@@ -21,6 +21,6 @@ that only one of them has. The usual comparison is of a model with pairs and
 }
 \examples{
 set.seed(1)
-simulated <- coevrj_simulate(ape::rtree(12, br = function(n) rexp(n, 10)), 60, n_pairs = 10)
-coevrj_compare_trees(coevrj(simulated), coevrj(simulated, pair_model = "none"))
+simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 100, n_pairs = 5)
+coevrj_compare_trees(coevrj(simulated), coevrj(simulated, pair_model = "none", chains = 1))
 }

@@ -22,12 +22,12 @@ short_coevrj <- function(alignment, ..., iterations = 60, seed = 1L) {
   withr::with_seed(seed, unconverged(coevrj(alignment, ..., warm_up = 20, until = until)))
 }
 
-planted <- withr::with_seed(1L, {
+coevolved <- withr::with_seed(1L, {
   tree <- ape::rtree(24L, rooted = FALSE, br = function(n) stats::runif(n, 0.06, 0.2))
   list(tree = tree, alignment = coevrj_simulate(tree, 120L, 6L))
 })
 
-delayedAssign("planted_fit", withr::with_seed(2L, coevrj(planted$alignment)))
+delayedAssign("coevolved_fit", withr::with_seed(2L, coevrj(coevolved$alignment)))
 
 # A copy of `fit` whose draws hold the given pairs: a list of matrices with two columns.
 with_pairs <- function(fit, draws, profile = 33L) {

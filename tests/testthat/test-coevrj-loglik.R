@@ -29,10 +29,10 @@ test_that("a pair has the likelihood of the Coev model, in either order of its s
 })
 
 test_that("a draw's log-likelihood is that of its tree, pairs and parameters", {
-  draw <- scalar_draws(planted_fit)[7L, 1L, ]
-  pairs <- pair_columns(kept_draws(planted_fit, "pairs")[[1L]][[7L]])
+  draw <- scalar_draws(coevolved_fit)[7L, 1L, ]
+  pairs <- pair_columns(kept_draws(coevolved_fit, "pairs")[[1L]][[7L]])
   pairs$profile <- profile_names(pairs$profile)
-  fresh <- coevrj_loglik(planted$alignment, coevrj_trees(planted_fit)[[7L]], pairs,
+  fresh <- coevrj_loglik(coevolved$alignment, coevrj_trees(coevolved_fit)[[7L]], pairs,
     shape = draw[["shape"]], rates = draw[5:10], freqs = draw[11:14], nu = draw[["nu"]],
     r = draw[["r"]], d = draw[["d"]], s = draw[["s"]]
   )

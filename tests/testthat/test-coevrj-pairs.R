@@ -1,13 +1,13 @@
 test_that("probabilities and Bayes factors follow the paper", {
   draws <- c(rep(list(rbind(c(3, 9), c(1, 2))), 3L), rep(list(rbind(c(3, 9))), 196L), list(NULL))
-  found <- coevrj_pairs(with_pairs(planted_fit, draws), 0)
+  found <- coevrj_pairs(with_pairs(coevolved_fit, draws), 0)
   prior <- 2 * (202 / 200) / (120 * 119)
   expect_identical(found$site1, c(3L, 1L))
   expect_equal(found$probability, c(199, 3) / 200)
   expect_equal(found$bayes_factor, c(199, 3 / 197) / (prior / (1 - prior)))
   expect_identical(found$significant, c(TRUE, FALSE))
   expect_identical(found$profile, c("AA,CC", "AA,CC"))
-  expect_named(coevrj_pairs(with_pairs(planted_fit, list(NULL))), names(found))
+  expect_named(coevrj_pairs(with_pairs(coevolved_fit, list(NULL))), names(found))
   expect_error(coevrj_pairs(found), class = "coevrs_error_argument")
 })
 
@@ -18,8 +18,8 @@ test_that("a pair's profile is its commonest", {
 
 test_that("dot-bracket notation is read back, pseudoknots included", {
   pairs <- data.frame(site1 = c(1L, 2L, 3L, 4L, 12L), site2 = c(8L, 7L, 9L, 10L, 13L))
-  text <- coevrj_dot_bracket(with_pairs(planted_fit, list(as.matrix(pairs))))
+  text <- coevrj_dot_bracket(with_pairs(coevolved_fit, list(as.matrix(pairs))))
   expect_identical(substr(text, 1L, 14L), "(([{..))]}.().")
   expect_identical(structure_pairs(text, 120L), pairs)
-  expect_identical(coevrj_dot_bracket(with_pairs(planted_fit, list(NULL))), strrep(".", 120L))
+  expect_identical(coevrj_dot_bracket(with_pairs(coevolved_fit, list(NULL))), strrep(".", 120L))
 })

@@ -12,15 +12,15 @@ test_that("rooting for display keeps distances, and each split's support", {
 test_that("two trees are compared by their names, not their order", {
   withr::local_pdf(NULL)
   fit <- function(rows, tree) {
-    short_coevrj(planted$alignment[rows, ], tree, "none", fixed = list(lengths = TRUE))
+    short_coevrj(coevolved$alignment[rows, ], tree, "none", fixed = list(lengths = TRUE))
   }
   marked <- function(figure) sum(ggplot2::layer_data(figure, 2L)$colour != "black")
-  first <- fit(1:24, planted$tree)
-  expect_identical(marked(coevrj_compare_trees(first, fit(24:1, planted$tree))), 0L)
+  first <- fit(1:24, coevolved$tree)
+  expect_identical(marked(coevrj_compare_trees(first, fit(24:1, coevolved$tree))), 0L)
   other <- withr::with_seed(1L, ape::rtree(24L, rooted = FALSE))
   figure <- coevrj_compare_trees(first, fit(24:1, other))
-  expect_equal(marked(figure), c(ape::dist.topo(planted$tree, other)))
+  expect_equal(marked(figure), c(ape::dist.topo(coevolved$tree, other)))
   expect_silent(print(figure))
-  fewer <- fit(-1L, ape::drop.tip(planted$tree, 1L))
+  fewer <- fit(-1L, ape::drop.tip(coevolved$tree, 1L))
   expect_error(coevrj_compare_trees(first, fewer), class = "coevrs_error_names")
 })

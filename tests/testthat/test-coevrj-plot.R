@@ -1,5 +1,5 @@
 test_that("pairs are marked as known, inferred or both", {
-  fit <- with_pairs(planted_fit, list(rbind(c(1, 5), c(2, 4))))
+  fit <- with_pairs(coevolved_fit, list(rbind(c(1, 5), c(2, 4))))
   marks <- plotted_pairs(fit, data.frame(site1 = c(1L, 7L), site2 = c(5L, 9L)), 0.5)
   expect_identical(marks$kind[marks$side < 0], c("Inferred and known", "Known only"))
   expect_identical(marks$kind[marks$side > 0], c("Inferred and known", "Inferred only"))
@@ -9,9 +9,9 @@ test_that("pairs are marked as known, inferred or both", {
 
 test_that("every plot draws, even without pairs, and owns up to an unconverged fit", {
   withr::local_pdf(NULL)
-  fit <- short_coevrj(planted$alignment, pair_model = "none")
+  fit <- short_coevrj(coevolved$alignment, pair_model = "none")
   for (type in c("arcs", "contacts", "trace", "tree")) {
-    expect_silent(print(plot(planted_fit, type)))
+    expect_silent(print(plot(coevolved_fit, type)))
     expect_silent(figure <- print(plot(fit, type, known = NULL)))
     expect_match(figure$labels$caption, "NOT CONVERGED")
   }

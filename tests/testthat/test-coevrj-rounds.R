@@ -3,7 +3,7 @@ test_that("rounds end at the same iterations from wherever they are seen", {
 })
 
 test_that("stored draws are bounded, and evenly spaced", {
-  alignment <- planted$alignment[1:5, ]
+  alignment <- coevolved$alignment[1:5, ]
   fit <- short_coevrj(alignment, pair_model = "none", iterations = 1500, max_draws = 200)
   expect_identical(fit$runs[[2L]]$draws$iteration, seq(16, 1500, by = 16))
 })
@@ -11,17 +11,17 @@ test_that("stored draws are bounded, and evenly spaced", {
 test_that("a run that reaches a limit warns, and is a prefix of the whole", {
   withr::local_seed(2L)
   expect_warning(
-    fit <- coevrj(planted$alignment, until = coevrj_until(seconds = 0)),
+    fit <- coevrj(coevolved$alignment, until = coevrj_until(seconds = 0)),
     "time limit",
     class = "coevrs_warning_convergence"
   )
   draws <- fit$runs[[1L]]$draws$scalars
-  expect_identical(draws, planted_fit$runs[[1L]]$draws$scalars[seq_along(draws)])
+  expect_identical(draws, coevolved_fit$runs[[1L]]$draws$scalars[seq_along(draws)])
   expect_output(print(summary(fit)), "too few draws")
 })
 
 test_that("an interrupt returns what has been sampled", {
-  fit <- planted_fit
+  fit <- coevolved_fit
   fit$until <- coevrj_until(ess = Inf)
   interrupt_once <- function(fit, last) if (!last) rlang::interrupt()
   expect_identical(unconverged(run_rounds(fit, 1L, interrupt_once))$stopped, "interrupt")
@@ -30,13 +30,13 @@ test_that("an interrupt returns what has been sampled", {
 test_that("workers give the result of one process", {
   skip_if_not_installed("future")
   skip_on_cran()
-  alone <- short_coevrj(planted$alignment, runs = 3, iterations = 150)
+  alone <- short_coevrj(coevolved$alignment, runs = 3, iterations = 150)
   old <- future::plan(future::multisession, workers = 2L)
   withr::defer(future::plan(old))
-  expect_identical(short_coevrj(planted$alignment, runs = 3, iterations = 150), alone)
+  expect_identical(short_coevrj(coevolved$alignment, runs = 3, iterations = 150), alone)
 })
 
 test_that("an analysis too large for memory is refused at once", {
   withr::local_options(coevrs.memory = 1e6)
-  expect_error(coevrj(planted$alignment), "memory", class = "coevrs_error_limit")
+  expect_error(coevrj(coevolved$alignment), "memory", class = "coevrs_error_limit")
 })

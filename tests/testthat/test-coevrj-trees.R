@@ -1,5 +1,5 @@
 test_that("splits and the consensus match ape's", {
-  fit <- short_coevrj(planted$alignment[1:9, 1:25], pair_model = "none", iterations = 200)
+  fit <- short_coevrj(coevolved$alignment[1:9, 1:25], pair_model = "none", iterations = 200)
   trees <- coevrj_trees(fit)
   expect_length(trees, glance(fit)$draws)
   expect_output(ape::checkValidPhylo(trees[[1L]]), "^((?!FATAL|MODERATE)[\\s\\S])*$", perl = TRUE)

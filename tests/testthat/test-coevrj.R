@@ -1,15 +1,15 @@
 test_that("the default call converges on the planted pairs and tree", {
-  expect_true(planted_fit$converged)
-  found <- coevrj_pairs(planted_fit, 0.95)
+  expect_true(coevolved_fit$converged)
+  found <- coevrj_pairs(coevolved_fit, 0.95)
   found <- found[order(found$site1), ]
-  expected <- attr(planted$alignment, "pairs")
+  expected <- attr(coevolved$alignment, "pairs")
   expect_equal(found[1:2], expected[1:2], ignore_attr = TRUE)
   expect_gte(sum(found$profile == expected$profile), 5L)
-  expect_lte(c(ape::dist.topo(coevrj_consensus(planted_fit), planted$tree)), 6)
+  expect_lte(c(ape::dist.topo(coevrj_consensus(coevolved_fit), coevolved$tree)), 6)
 })
 
 test_that("the seed fixes the result on any number of threads", {
-  fit <- function(...) short_coevrj(planted$alignment, chains = 2, ...)
+  fit <- function(...) short_coevrj(coevolved$alignment, chains = 2, ...)
   one <- fit(threads = 1)
   expect_identical(fit(threads = 5), one)
   expect_false(identical(fit(seed = 2L)$runs, one$runs))
@@ -17,17 +17,17 @@ test_that("the seed fixes the result on any number of threads", {
 })
 
 test_that("what is fixed stays still", {
-  shuffled <- planted$alignment[24:1, ]
+  shuffled <- coevolved$alignment[24:1, ]
   fixed <- list(topology = TRUE, shape = 3, r = 1, d = 8, s = 1)
-  fit <- short_coevrj(shuffled, planted$tree, fixed = fixed)
+  fit <- short_coevrj(shuffled, coevolved$tree, fixed = fixed)
   expect_identical(nrow(coevrj_splits(fit, 0)), 21L)
-  expect_equal(c(ape::dist.topo(coevrj_consensus(fit), planted$tree)), 0)
+  expect_equal(c(ape::dist.topo(coevrj_consensus(fit), coevolved$tree)), 0)
   expect_equal(confint(fit, c("shape", "d")), cbind(c(3, 0.8), c(3, 0.8)), ignore_attr = TRUE)
   expect_gt(vcov(fit)["tree_length", "tree_length"], 0)
 
-  tree <- coevrj_trees(short_coevrj(shuffled, planted$tree, fixed = list(lengths = TRUE)))[[9L]]
+  tree <- coevrj_trees(short_coevrj(shuffled, coevolved$tree, fixed = list(lengths = TRUE)))[[9L]]
   tips <- tree$tip.label
-  expect_equal(stats::cophenetic(tree), stats::cophenetic(planted$tree)[tips, tips])
+  expect_equal(stats::cophenetic(tree), stats::cophenetic(coevolved$tree)[tips, tips])
 })
 
 test_that("the prior alone is returned when the likelihood is off", {
@@ -67,12 +67,12 @@ test_that("a thousand sequences do not underflow", {
 
 test_that("bad arguments are refused with their cause", {
   refused <- function(pattern, kind, ...) {
-    expect_error(coevrj(planted$alignment, ...), pattern, class = paste0("coevrs_error_", kind))
+    expect_error(coevrj(coevolved$alignment, ...), pattern, class = paste0("coevrs_error_", kind))
   }
-  refused("only in the alignment: \"t1\"", "names", ape::drop.tip(planted$tree, "t1"))
+  refused("only in the alignment: \"t1\"", "names", ape::drop.tip(coevolved$tree, "t1"))
   refused("give it as", "argument", fixed = list(topology = TRUE))
-  refused("polytomies", "tree", ape::di2multi(planted$tree, 0.1), fixed = list(topology = TRUE))
-  refused("moves", "argument", planted$tree, fixed = list(lengths = TRUE, topology = FALSE))
+  refused("polytomies", "tree", ape::di2multi(coevolved$tree, 0.1), fixed = list(topology = TRUE))
+  refused("moves", "argument", coevolved$tree, fixed = list(lengths = TRUE, topology = FALSE))
   refused("max_draws = 15000", "argument", until = coevrj_until(ess = 1e4))
   refused("runs", "argument", runs = 0)
   refused("coevrj_priors", "argument", priors = list())
