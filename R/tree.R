@@ -31,7 +31,10 @@ has_tree_shape <- function(tree) {
 check_branch_lengths <- function(tree, arg, call) {
   lengths <- tree$edge.length
   if (is.null(lengths)) {
-    stop_coevrs("tree", "{.arg {arg}} has no branch lengths.", call)
+    stop_coevrs("tree", c(
+      "{.arg {arg}} has no branch lengths.",
+      i = "{.fn ccm_branch_lengths} estimates them from a table of genes."
+    ), call)
   }
   if (!is.numeric(lengths) || length(lengths) != nrow(tree$edge)) {
     stop_coevrs("tree", "{.arg {arg}} is malformed: it needs one length for each branch.", call)

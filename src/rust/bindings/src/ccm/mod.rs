@@ -5,6 +5,7 @@ use extendr_api::prelude::*;
 mod fit;
 mod history;
 mod input;
+mod network;
 mod scan;
 mod simulate;
 
@@ -12,6 +13,7 @@ extendr_module! {
     mod ccm;
     use fit;
     use history;
+    use network;
     use scan;
     use simulate;
 }

@@ -4,12 +4,14 @@
 //! q_i(s) = exp(α_i − β_ii s_i − Σ_h β_ih s_i s_h). The chain is reversible, with
 //! π(s) ∝ exp(Σ β_ii s_i + Σ_{i<h} β_ih s_i s_h).
 
+pub mod branch_lengths;
 pub mod community;
 pub mod fit;
 pub mod history;
 pub mod lanes;
 pub mod likelihood;
 pub mod model;
+pub mod prune;
 pub mod scan;
 pub mod sets;
 pub mod simulate;

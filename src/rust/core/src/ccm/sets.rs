@@ -1,6 +1,7 @@
 //! Sets of the caller's columns: fitted in the genes' own order, reported in the caller's.
 
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
 use super::fit::{fit, fit_from, Effort, Fit, Problem};
 use super::model::reordered;
@@ -85,8 +86,15 @@ pub fn estimate(study: &Study, sets: &[Set], fixed: &[usize], run: &Run) -> Resu
         genes: &set.genes,
         fixed,
     });
-    let fits = fit(study, problems, Effort::Thorough, run)?;
-    Ok(report(study, sets, fits))
+    let problems: Vec<Problem> = problems.collect();
+    run.expect(sets.len());
+    let size = study.batch_size(problems.first().map_or(1, |problem| problem.genes.len()));
+    let batches = problems.par_chunks(size).map(|batch| {
+        fit(study, batch.iter().copied(), Effort::Thorough, run)
+            .inspect(|_| run.advance(batch.len()))
+    });
+    let fits = batches.collect::<Result<Vec<_>>>()?;
+    Ok(report(study, sets, fits.concat()))
 }
 
 /// Descends once for each set, from the caller's start.

@@ -36,6 +36,8 @@ pub struct Gene {
     pub mean_state: f64,
     /// The rate and bias of the gene alone.
     pub alone: [f64; 2],
+    /// The objective there.
+    pub objective: f64,
     /// The Hessian there.
     pub curvature: [[f64; 2]; 2],
 }
@@ -59,6 +61,7 @@ impl Gene {
                 parsimony_rate,
                 ((present + 1.0) / (absent + 1.0)).ln() / 4.0,
             ],
+            objective: f64::NAN,
             curvature: [[events, 0.0], [0.0, events]],
             profile,
         }
@@ -97,6 +100,7 @@ impl Study {
         let singles: Vec<usize> = (0..self.genes.len()).collect();
         let fits = fit(self, singles.chunks(1).map(Problem::free), effort, run)?;
         for (gene, fit) in self.genes.iter_mut().zip(fits) {
+            gene.objective = fit.value;
             if fit.converged {
                 gene.alone = [fit.theta[0], fit.theta[1]];
                 gene.curvature = [0, 1].map(|i| [0, 1].map(|j| fit.hessian[(i, j)]));
@@ -121,6 +125,7 @@ impl Study {
         if n_genes > lanes::MAX_GENES {
             return 1;
         }
-        ((1 << 19) / self.setting.tree.forks.len()).clamp(64, 512)
+        let most = if n_genes < lanes::MAX_GENES { 512 } else { 128 };
+        ((1 << 19) / self.setting.tree.forks.len()).clamp(64, most)
     }
 }

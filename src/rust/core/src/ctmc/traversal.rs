@@ -93,6 +93,17 @@ impl Traversal {
         self.forks.iter().flatten()
     }
 
+    /// The length that each of the tree's edges is taken to have, in the tree's own unit.
+    pub fn edge_lengths(&self) -> Vec<f64> {
+        let mut lengths = vec![0.0; self.n_edges];
+        for branch in self.branches() {
+            if let Some(edge) = branch.edge {
+                lengths[edge] = branch.length * self.unit;
+            }
+        }
+        lengths
+    }
+
     /// The slot of a [`Profile`] that holds the root's state.
     pub fn root_slot(&self) -> usize {
         self.n_tips

@@ -32,6 +32,13 @@ impl Profile {
         (distinct, places)
     }
 
+    /// Present where this is absent, and the reverse.
+    pub fn complement(&self) -> Self {
+        let mut complement = self.clone();
+        complement.allows.swap(0, 1);
+        complement
+    }
+
     /// The slots that may have `state`, as bits.
     pub fn allowing(&self, state: usize) -> &[u64] {
         &self.allows[state]
@@ -44,10 +51,6 @@ impl Profile {
     pub fn state(&self, slot: usize) -> Option<bool> {
         let present = self.allows(slot, 1);
         (present != self.allows(slot, 0)).then_some(present)
-    }
-
-    pub fn root(&self) -> Option<bool> {
-        self.state(self.n_tips)
     }
 
     /// The numbers of tips known to be absent and present.

@@ -30,7 +30,7 @@ const MARGIN: f64 = 1e-4;
 pub enum Effort {
     /// One start.
     Once,
-    /// For pairs: further starts where they could matter.
+    /// Further starts where they could matter.
     WhereNeeded,
     /// Every start.
     Thorough,

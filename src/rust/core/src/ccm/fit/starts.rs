@@ -22,10 +22,13 @@ const SIGNIFICANT: f64 = 3.0;
 /// Otherwise it gets one, and another for each step of this size in the correlation of its profiles.
 const CORRELATION_STEP: f64 = 0.06;
 
-/// How many of the further starts a scan tries for a pair.
+/// How many of the further starts a set tries at first, when there are many sets to fit.
 ///
 /// A better minimum has a strong interaction, and is the likelier the more the profiles correlate.
 pub fn needed(study: &Study, genes: &[usize], first: &Fit) -> usize {
+    if first.converged && genes.len() > 2 {
+        return 2;
+    }
     if !first.converged || first.z(beta(2, 0, 1)).abs() > SIGNIFICANT {
         return usize::MAX;
     }

@@ -1,5 +1,9 @@
 //! Undirected graphs, as lists of links.
 
+mod markov;
+
+pub use markov::markov_clusters;
+
 /// The nodes of each connected component in ascending order; the components by their first nodes.
 pub fn components(n_nodes: usize, links: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
     fn find(leaders: &mut [usize], mut node: usize) -> usize {

@@ -1,0 +1,67 @@
+# Where each edge of `tree` is drawn, in the order of `tree$edge`. Tips are at y = 1, 2, ...
+edge_coordinates <- function(tree) {
+  parent <- tree$edge[, 1L]
+  node <- tree$edge[, 2L]
+  tree$edge.length <- tree$edge.length %||% rep(1, length(node))
+  attr(tree, "order") <- NULL
+  tree <- ape::reorder.phylo(tree)
+  x <- ape::node.depth.edgelength(tree)
+  y <- ape::node.height(tree)
+  new_frame(
+    node = node, x = x[node], y = y[node], x_parent = x[parent], y_parent = y[parent],
+    name = tree$tip.label[node]
+  )
+}
+
+# The upright and the level part of each edge, as segments.
+edge_segments <- function(edges) {
+  upright <- edges
+  upright[c("x_end", "y_end", "x", "y")] <- edges[c("x_parent", "y", "x_parent", "y_parent")]
+  level <- edges
+  level[c("x_end", "y_end", "x")] <- edges[c("x", "y", "x_parent")]
+  rbind(upright, level)
+}
+
+# Thinner lines, and smaller text, for more things in the same space.
+line_width_for <- function(n) {
+  min(0.7, max(0.12, 6 / sqrt(n)))
+}
+
+text_size_for <- function(n) {
+  min(9, 300 / n)
+}
+
+short_names <- function(names) {
+  as.character(cli::ansi_strtrim(names, 30L))
+}
+
+# The names of the tips at the right, while they can be read.
+tip_axis <- function(edges) {
+  tips <- edges[!is.na(edges$name), ]
+  n <- nrow(tips)
+  tips <- tips[seq_len(if (n <= 80L) n else 0L), ]
+  list(
+    ggplot2::scale_y_continuous(
+      NULL, tips$y,
+      labels = short_names(tips$name), position = "right", expand = c(0.005, 0)
+    ),
+    ggplot2::theme(axis.text.y.right = ggplot2::element_text(size = text_size_for(n), hjust = 0))
+  )
+}
+
+# Names along the bottom, at x = 1, 2, ..., while they can be read.
+gene_axis <- function(genes) {
+  named <- seq_len(if (length(genes) <= 100L) length(genes) else 0L)
+  size <- text_size_for(length(genes))
+  list(
+    ggplot2::scale_x_continuous(NULL, named, labels = short_names(genes[named]), expand = c(0.01, 0)),
+    ggplot2::theme(axis.text.x = ggplot2::element_text(angle = 90, hjust = 1, vjust = 0.5, size = size))
+  )
+}
+
+plain_theme <- function() {
+  ggplot2::theme_minimal() + ggplot2::theme(
+    panel.grid = ggplot2::element_blank(),
+    plot.background = ggplot2::element_rect(fill = "white", colour = NA)
+  )
+}

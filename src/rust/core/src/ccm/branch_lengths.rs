@@ -1,0 +1,124 @@
+//! Branch lengths in units of gene turnover, by expectation–maximisation.
+//!
+//! Every gene evolves alone with its own rates, and each branch multiplies them all. Given the
+//! histories, a branch's multiplier is its number of flips over the number that its rates predict.
+
+use rayon::prelude::*;
+
+use super::fit::Effort;
+use super::likelihood::Setting;
+use super::study::Study;
+use crate::error::Result;
+use crate::run::Run;
+use crate::tree::{Edge, Tree};
+
+/// One flip, seen and predicted, is added to each branch: a gamma prior that keeps its length near
+/// the given one where the genes say little, and above zero.
+const PRIOR: f64 = 1.0;
+/// The rounds end when the lengths change by less than this share, as a root mean square.
+const TOLERANCE: f64 = 2e-3;
+const MAX_ROUNDS: usize = 200;
+/// Genes are summed in fixed groups, so that the sums do not depend on the threads.
+const GROUP: usize = 64;
+
+pub struct Lengths {
+    /// One for each edge, with the total of the given lengths.
+    pub lengths: Vec<f64>,
+    /// How much the penalised log-likelihood of all genes rose.
+    pub gain: f64,
+    pub converged: bool,
+}
+
+/// Refits the lengths of `tree`, on which `study` was made.
+pub fn branch_lengths(mut study: Study, tree: &Tree, run: &Run) -> Result<Lengths> {
+    // A gene that never changes says nothing about where changes happen.
+    let mut weights = vec![0.0; study.genes.len()];
+    for &gene in &study.gene_of_column {
+        weights[gene] += f64::from(u8::from(study.genes[gene].changes > 0));
+    }
+    let objective = |study: &Study| -> f64 {
+        study
+            .genes
+            .iter()
+            .zip(&weights)
+            .map(|(gene, weight)| weight * gene.objective)
+            .sum()
+    };
+    let before = objective(&study);
+    let given = study.setting.tree.edge_lengths();
+    let mut multipliers = vec![1.0; given.len()];
+    let mut lengths = given.clone();
+    let mut converged = false;
+    for _ in 0..MAX_ROUNDS {
+        let counts = expected_counts(&study, &weights, run)?;
+        let update = |(old, [flips, predicted]): (&f64, [f64; 2])| {
+            (flips + PRIOR) / (predicted / old + PRIOR)
+        };
+        let mut next: Vec<f64> = multipliers.iter().zip(counts).map(update).collect();
+        let total: f64 = next.iter().zip(&given).map(|(m, length)| m * length).sum();
+        next.iter_mut()
+            .for_each(|m| *m *= tree.total_length() / total);
+        let change: f64 = next
+            .iter()
+            .zip(&multipliers)
+            .map(|(a, b)| (a / b).ln().powi(2))
+            .sum();
+        multipliers = next;
+
+        lengths = multipliers
+            .iter()
+            .zip(&given)
+            .map(|(m, length)| m * length)
+            .collect();
+        let edges = tree
+            .edges()
+            .iter()
+            .zip(&lengths)
+            .map(|(&edge, &length)| Edge { length, ..edge });
+        let stretched = Tree::new(tree.n_tips(), edges.collect())?;
+        study.setting = Setting::new(&stretched, study.setting.root, study.setting.width);
+        study.fit_alone(Effort::Once, run)?;
+        run.advance(1);
+        converged = (change / given.len() as f64).sqrt() < TOLERANCE;
+        if converged {
+            break;
+        }
+    }
+    Ok(Lengths {
+        lengths,
+        gain: before - objective(&study),
+        converged,
+    })
+}
+
+/// For each edge, the expected flips of all genes and the flips that their rates predict.
+fn expected_counts(study: &Study, weights: &[f64], run: &Run) -> Result<Vec<[f64; 2]>> {
+    let zeros = || vec![[0.0; 2]; study.setting.tree.n_edges];
+    let size = GROUP.max(weights.len().div_ceil(GROUP));
+    let groups = study
+        .genes
+        .par_chunks(size)
+        .zip(weights.par_chunks(size))
+        .map(|(genes, weights)| {
+            let mut counts = zeros();
+            for (gene, weight) in genes
+                .iter()
+                .zip(weights)
+                .filter(|(_, &weight)| weight > 0.0)
+            {
+                run.check()?;
+                study.bridges(gene, |edge, bridge| {
+                    counts[edge][0] += weight * bridge.flips();
+                    counts[edge][1] += weight * bridge.exposure();
+                });
+            }
+            Ok(counts)
+        });
+    let mut sums = zeros();
+    for counts in groups.collect::<Result<Vec<_>>>()? {
+        for (sum, count) in sums.iter_mut().zip(counts) {
+            *sum = [sum[0] + count[0], sum[1] + count[1]];
+        }
+    }
+    Ok(sums)
+}
