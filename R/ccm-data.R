@@ -12,7 +12,7 @@ ccm_data <- function(profiles, tree, root = NULL, penalty = 0.5, centre = "data"
   }
   root <- check_root(root, colnames(profiles), tree, call)
   matched <- match_tips(rownames(profiles), tree, call = call)
-  if (nrow(matched$dropped) > 0L) {
+  if (!identical(matched$tree, tree)) {
     tree <- check_tree(matched$tree, arg = "tree", call = call)
   }
   # Rust numbers the tips by name, so that the order of rows and tips changes no rounding.

@@ -2,8 +2,12 @@
 # Returns `tree`, and `dropped`: a data frame of `name` and `reason`.
 match_tips <- function(names, tree, unit = "genome", source = "table", call = caller_env()) {
   tips <- tree$tip.label
-  only_data <- setdiff(names, tips)
-  only_tree <- setdiff(tips, names)
+  if (!all(tips %in% names)) {
+    tips <- ifelse(!tips %in% names & unquoted(tips) %in% setdiff(names, tips), unquoted(tips), tips)
+    tree$tip.label <- tips
+  }
+  only_data <- names[!names %in% tips]
+  only_tree <- tips[!tips %in% names]
   shared <- length(tips) - length(only_tree)
   # A table may cover a small part of a large tree, or the reverse, but one of them must match.
   if (shared < max(2, min(length(names), length(tips)) / 2)) {
@@ -27,6 +31,13 @@ match_tips <- function(names, tree, unit = "genome", source = "table", call = ca
       )
     )
   )
+}
+
+# ape keeps the quotes that Newick puts around a label with spaces or punctuation.
+unquoted <- function(labels) {
+  quoted <- grepl("^'.*'$", labels)
+  labels[quoted] <- gsub("''", "'", substring(labels[quoted], 2L, nchar(labels[quoted]) - 1L))
+  labels
 }
 
 # Templates that refer to the caller's `only_data` and `only_tree`.

@@ -30,6 +30,7 @@
 #' @export
 read_profiles <- function(file, tree = NULL, genes = c("auto", "rows", "columns"), blank = NULL) {
   tips <- if (!is.null(tree)) check_tree(tree, lengths = FALSE)$tip.label
+  tips <- c(tips, unquoted(tips))
   genes <- check_choice(genes, c("auto", "rows", "columns"))
   if (!is.null(blank) && !(length(blank) == 1L && is.atomic(blank) && blank %in% c(0, NA))) {
     stop_argument(blank, "0, NA or NULL", "blank", environment())

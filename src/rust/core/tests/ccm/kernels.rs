@@ -141,3 +141,47 @@ fn a_lane_ignores_its_neighbours() {
         assert!(results.iter().all(|result| *result == results[0]));
     }
 }
+
+/// The lane kernel's segments and its single precision, against the community kernel.
+#[test]
+fn a_large_tree_gives_the_same_answer_in_every_kernel() {
+    for n_genes in 1..=3 {
+        let rng = &mut stream(5, n_genes as u64);
+        let mut case = random_case(n_genes, 5000, rng);
+        case.tree = Tree::random(5000, 3, rng, |rng| rng.gen_range(0.01..1.0));
+        let (profiles, run) = (case.profiles(), &Run::default());
+        let theta = uniform(n_parameters(n_genes), 0.5, rng);
+        let direction = uniform(theta.len(), 1.0, rng);
+        for width in Width::available() {
+            let setting = case.setting(width);
+            let along = |step: f64| {
+                let moved: Vec<f64> = theta
+                    .iter()
+                    .zip(&direction)
+                    .map(|(x, d)| x + step * d)
+                    .collect();
+                Query::new(&setting, &profiles, &moved, run)
+                    .log_likelihood()
+                    .unwrap()
+            };
+            let (value, slope) = (along(0.0), (along(1e-5) - along(-1e-5)) / 2e-5);
+            for (accuracy, tolerance) in [(Accuracy::Exact, 1e-9), (Accuracy::Rough, 2e-5)] {
+                let mut kernel = setting.kernel(n_genes, accuracy);
+                kernel.set_genes(0, &profiles.iter().collect::<Vec<_>>());
+                kernel.set_parameters(0, &case.in_units(&theta));
+                kernel.evaluate(run).unwrap();
+                let mut gradient = theta.clone();
+                let found = kernel.result(0, &mut gradient);
+                let found_slope: f64 = gradient.iter().zip(&direction).map(|(g, d)| g * d).sum();
+                assert!(
+                    (found - value).abs() < tolerance * value.abs(),
+                    "{found} {value}"
+                );
+                assert!(
+                    (found_slope - slope).abs() < tolerance * value.abs(),
+                    "{found_slope} {slope}"
+                );
+            }
+        }
+    }
+}

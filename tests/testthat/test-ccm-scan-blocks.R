@@ -1,0 +1,31 @@
+test_that("a folder gives the plain result, and only its missing blocks are fitted again", {
+  data <- simulated_genes(10L)
+  dir <- withr::local_tempfile()
+  scan <- function(...) ccm_scan(data$profiles, data$tree, block_size = 10L, ...)
+  expect_identical(scan(dir = dir), scan())
+  blocks <- file.path(dir, block_file(1:6))
+  file.remove(blocks[c(2L, 5L)])
+  writeLines("half a block", paste0(blocks[[2L]], ".partial"))
+  Sys.setFileTime(blocks[[1L]], "2001-01-01")
+  expect_error(ccm_read_scan(dir), "4 of its 6", class = "coevrs_error_folder")
+  expect_identical(ccm_scan(data$profiles, data$tree, dir = dir), scan())
+  expect_lt(file.mtime(blocks[[1L]]), as.POSIXct("2002-01-01"))
+})
+
+test_that("a part of a folder has the whole scan's q-values", {
+  data <- simulated_genes(10L)
+  dir <- withr::local_tempfile()
+  all <- ccm_scan(data$profiles, data$tree, dir = dir)
+  part <- all[all$p <= 0.5 & (all$gene1 == "b" | all$gene2 == "b"), ]
+  expect_equal(by_pair(ccm_read_scan(dir, "b", 0.5)), by_pair(part))
+})
+
+test_that("the screen keeps the true pairs, fits its share, and counts all pairs", {
+  data <- simulated_genes(26L, 200L, cbind(1:5, 6:10))
+  all <- ccm_scan(data$profiles, data$tree)
+  screened <- ccm_scan(data$profiles, data$tree, screen = 0.1, block_size = 13L)
+  expect_identical(by_pair(screened[1:5, ])[1:6], by_pair(all[1:5, ])[1:6])
+  expect_true(nrow(screened) %in% 28:32)
+  expect_identical(summary(screened)$n_screened_out, 325 - nrow(screened))
+  expect_equal(screened$q, stats::p.adjust(screened$p, "BH", 325L))
+})

@@ -1,0 +1,73 @@
+test_that("each row is the pair's own fit, and the true pair comes first", {
+  data <- simulated_genes(5L)
+  profiles <- cbind(data$profiles, f = data$profiles[, "e"])
+  scan <- ccm_scan(profiles, data$tree)
+  expect_identical(paste0(scan$gene1, scan$gene2)[1:2], c("ef", "ab"))
+  for (i in seq_len(nrow(scan))) {
+    fit <- ccm_fit(profiles[, c(scan$gene1[[i]], scan$gene2[[i]])], data$tree)
+    row <- unlist(scan[i, c("rate1", "rate2", "bias1", "bias2", "interaction", "se", "p", "events")])
+    expected <- c(coef(fit), unlist(tidy(fit)[5L, c("std.error", "p.value")]), min(fit$genes$changes))
+    expect_equal(unname(row), unname(expected), tolerance = 1e-6)
+  }
+  expect_equal(scan$score, sign(scan$z) * pmax(abs(scan$interaction) - stats::qnorm(0.975) * scan$se, 0))
+  expect_identical(order(-abs(scan$score), scan$p), 1:15)
+})
+
+test_that("threads, blocks and the order of the table change no bit", {
+  data <- simulated_genes(12L)
+  scan <- ccm_scan(data$profiles, data$tree, threads = 1L)
+  expect_identical(ccm_scan(data$profiles[120:1, 12:1], data$tree, block_size = 7L), scan)
+})
+
+test_that("the vector width and the unit of length change nothing that matters", {
+  data <- simulated_genes(8L)
+  scan <- by_pair(ccm_scan(data$profiles, data$tree))[1:10]
+  data$tree$edge.length <- data$tree$edge.length * 1e-6
+  for (width in rs_widths()) {
+    withr::local_options(coevrs.simd = width)
+    expect_equal(by_pair(ccm_scan(data$profiles, data$tree))[1:10], scan, tolerance = 1e-3)
+  }
+})
+
+test_that("a query gives its pairs, with the query first", {
+  data <- simulated_genes(5L)
+  profiles <- cbind(data$profiles, f = data$profiles[, "a"], g = data$profiles[, "a"])
+  pairs <- function(...) with(by_pair(ccm_scan(profiles, data$tree, ...)), paste0(gene1, gene2))
+  expect_identical(pairs(query = "f"), paste0("f", c("a", "b", "c", "d", "e", "g")))
+  expect_identical(pairs(query = c("f", "b"), partners = c("a", "b", "f")), c("ba", "bf", "fa"))
+  forward <- by_pair(ccm_scan(profiles, data$tree, query = "a", partners = "b"))
+  backward <- by_pair(ccm_scan(profiles, data$tree, query = "b", partners = "a"))
+  expect_identical(backward[c("rate2", "bias2")], forward[c("rate1", "bias1")], ignore_attr = TRUE)
+  expect_error(pairs(query = "A"), "\"A\"", class = "coevrs_error_names")
+})
+
+test_that("genes that are left out are counted and listed", {
+  data <- simulated_genes(3L)
+  profiles <- cbind(data$profiles, `{all}` = 1L, one = 1:120 == 1L, rare = 1:120 %in% c(1L, 60L))
+  expect_message(scan <- ccm_scan(profiles, data$tree, prevalence = c(0.05, 1)), "{all}", fixed = TRUE)
+  expect_identical(attr(scan, "dropped")$reason, c("constant", "singleton", "prevalence"))
+  expect_identical(nrow(scan), 3L)
+  expect_error(ccm_scan(profiles[, 3:5], data$tree), "no pair", class = "coevrs_error_data")
+})
+
+test_that("a single origin is flagged, a far tail is not zero, and a failure keeps its row", {
+  tree <- ape::compute.brlen(ape::stree(512L, "balanced"), 1)
+  noisy <- withr::with_seed(1L, stats::rbinom(512L, 1L, 0.5))
+  profiles <- cbind(a = 1:512 <= 128L, b = 1:512 <= 128L, c = noisy, d = replace(noisy, 1:40, 1L))
+  rownames(profiles) <- tree$tip.label
+  scan <- by_pair(ccm_scan(profiles, tree))
+  expect_identical(scan$status, c(rep("single_origin", 5L), "ok"))
+  expect_gt(scan$z[[6L]], 9)
+  expect_equal(log(scan$p[[6L]]), log(2) + stats::pnorm(-scan$z[[6L]], log.p = TRUE))
+  unpenalised <- ccm_scan(profiles, tree, penalty = 0, max_p = 1e-300)
+  expect_true("not_converged" %in% unpenalised$status)
+  expect_identical(is.na(unpenalised$p), unpenalised$status == "not_converged")
+})
+
+test_that("independent genes are seldom significant", {
+  withr::local_seed(3L)
+  tree <- ape::rtree(80L)
+  tree$edge.length <- tree$edge.length * 1e-4
+  scan <- quietly(ccm_scan(ccm_simulate(tree, stats::rnorm(80L, 7.5, 0.5), stats::rnorm(80L, 0, 0.3)), tree))
+  expect_equal(mean(scan$p < 0.05), 0.04, tolerance = 0.5)
+})
