@@ -1,8 +1,8 @@
 #' Branch lengths from gene turnover
 #'
 #' Some lineages gain or lose many genes at once, which makes unrelated genes look linked. This fits
-#' one multiplier for each branch to all the genes of a table, each with its own rates of gain and
-#' loss. It also gives lengths to a tree that has none.
+#' one multiplier for each branch to all the genes of a table, whose rates of gain and loss
+#' vary from gene to gene. It also gives lengths to a tree that has none.
 #'
 #' Give it the whole table: a few genes say little about a branch, which then stays near its given
 #' length. Internal branches of length zero stay so.

@@ -169,9 +169,18 @@ anova.ccm_fit <- function(object, ...) {
   rows <- do.call(rbind, lapply(fits, glance))
   df <- c(NA, diff(rows$df))
   statistic <- c(NA, pmax(-2 * diff(replace(rows$objective, !rows$converged, NA)), 0))
+  is_blind <- function(small, large) {
+    any(tidy(large)$status[small$fixed] %in% c("singleton", "constant"))
+  }
+  blind <- c(FALSE, mapply(is_blind, fits[-length(fits)], fits[-1L]))
+  statistic[blind] <- NA
+  heading <- c(
+    "Penalised likelihood-ratio tests",
+    if (any(blind)) "There is no test of a gene that differs in one genome or none.", ""
+  )
   table <- new_frame(
     Parameters = rows$df, logLik = rows$logLik, Objective = rows$objective, Df = df,
     Chisq = statistic, `Pr(>Chisq)` = stats::pchisq(statistic, df, lower.tail = FALSE)
   )
-  structure(table, heading = "Penalised likelihood-ratio tests\n", class = c("anova", class(table)))
+  structure(table, heading = heading, class = c("anova", class(table)))
 }

@@ -53,7 +53,7 @@ ccm_network <- function(scan, min_score = 0.7, max_q = 0.05,
   network <- igraph::make_empty_graph(directed = FALSE)
   network <- igraph::add_vertices(network, length(genes), name = genes)
   network <- igraph::add_edges(network, as.vector(ends), attr = columns)
-  igraph::graph_attr(network) <- info[c("penalty", "centre")]
+  igraph::graph_attr(network) <- info[c("penalty", "centre", "root")]
   network
 }
 

@@ -5,14 +5,15 @@
 #'
 #' Links are visited from the weakest up, and one is removed only by a clique whose other links still
 #' stand, so no part of the network is ever cut off. Genes with identical or complementary profiles
-#' would explain each other's links away, so they are treated as one gene and keep the same links.
+#' would explain each other's links away, so when linked they count as one gene and keep the same links.
 #'
 #' @inheritParams ccm_fit
 #' @param network An igraph whose vertices are named after columns of `profiles`, as [ccm_network()]
 #'   returns. Its edge attribute `weight` orders the links.
 #' @param max_p A link is removed when its p-value in a clique is larger.
 #' @param size The largest clique: 3, or 4 or 5 to go on to larger ones, which is far slower.
-#' @param penalty,centre As in [ccm_fit()]. The default is what the network's scan used.
+#' @param penalty,centre,root As in [ccm_fit()]. The default is what the network's scan used, except
+#'   that states at the root must be given again.
 #' @return The network without the removed links. Its attribute `removed`, as in
 #'   `attr(network, "removed")`, is a data frame of them: `gene1`, `gene2`, `explained_by` (the other
 #'   genes of the clique, joined by `" + "`), and `p`, the link's p-value given those genes.
@@ -25,6 +26,7 @@ ccm_prune <- function(network, profiles, tree, max_p = 0.05, size = 3L, penalty 
   size <- check_count(size, 3L, 5L)
   penalty <- penalty %||% igraph::graph_attr(network, "penalty") %||% 0.5
   centre <- centre %||% igraph::graph_attr(network, "centre") %||% "data"
+  root <- root %||% igraph::graph_attr(network, "root")
   data <- ccm_data(profiles, tree, root, penalty, centre)
 
   # Names break every tie, so that the order of vertices and edges does not matter.

@@ -91,13 +91,17 @@ ccm_read_scan <- function(dir, query = NULL, max_p = NULL, adjust = c("BH", "BY"
       i = "Repeat the call of {.fn ccm_scan} to finish it."
     ))
   }
-  with_run(function(run) read_blocks(folder, max_p, query, adjust, run, call), threads, "Reading")
+  table <- new_scan_table(folder$input, max_p, query)
+  with_run(function(run) read_blocks(folder, table, adjust, run, call), threads, "Reading")
 }
 
-read_blocks <- function(folder, max_p, query, adjust, run, call) {
-  table <- new_scan_table(folder$input, max_p, query, folder$path, call)
+read_blocks <- function(folder, table, adjust, run, call) {
   for (i in block_indices(folder$extra)) {
-    table$add(read_part(folder, block_file(i), call))
+    block <- read_part(folder, block_file(i), call)
+    if (!is.list(block) || !identical(block$index, i)) {
+      stop_damaged(folder, block_file(i), call)
+    }
+    table$add(block)
   }
   table$finish(adjust, folder$extra$dropped, run)
 }

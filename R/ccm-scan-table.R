@@ -1,23 +1,30 @@
 # The most that a row of a scan takes while its table is being built.
 bytes_per_row <- 170
+# A scan that is saved in a folder returns no more rows than this.
+max_returned_rows <- 1e7
 
-check_scan_memory <- function(rows, dir, call = caller_env()) {
-  remedy <- "Keep only the stronger pairs, with {.arg max_p} (such as {.code max_p = 1e-6})."
-  if (!is.null(dir)) {
-    remedy <- paste(remedy, "{.fn ccm_read_scan} reads a part of a scan that is in {.arg dir}.")
-  }
+check_scan_memory <- function(rows, call = caller_env()) {
+  remedy <- "Keep only the stronger pairs, with {.arg max_p} (such as {.code max_p = 1e-6}), or keep
+             the scan on disk with {.arg dir} and read it in parts."
   bytes <- if (rows > .Machine$integer.max) Inf else rows * bytes_per_row
   check_memory(bytes, "A table of {big_number(round(rows))} pairs", remedy, call)
 }
 
-# Gathers blocks through `add(block)`, until `finish()` returns the scan.
-new_scan_table <- function(plan, max_p, query = NULL, dir = NULL, call = caller_env()) {
+# Gathers blocks through `add(block)`, until `finish()` returns the scan. To stay within
+# `max_rows`, it lowers `max_p`.
+new_scan_table <- function(plan, max_p, query = NULL, max_rows = Inf, call = caller_env()) {
   pointer <- rs_table_new(plan, max_p, plan$profile[plan$genes %in% query])
   add <- function(block) {
-    check_scan_memory(rs_table_add(pointer, block), dir, call)
+    check_scan_memory(rs_table_add(pointer, block, max_rows), call)
   }
   finish <- function(adjust, dropped, run) {
     found <- rust_value(rs_table_finish(pointer, adjust, run), call)
+    if (found$max_p < max_p) {
+      inform_coevrs("part", c(
+        "Returning only the pairs with p up to {signif(found$max_p, 3L)}, to bound the memory used.",
+        i = "The folder holds them all: see {.fn ccm_read_scan}."
+      ))
+    }
     scan <- scan_frame(found, plan)
     if (!is.null(query)) {
       scan <- scan[scan$gene1 %in% query | scan$gene2 %in% query, ]
@@ -25,7 +32,7 @@ new_scan_table <- function(plan, max_p, query = NULL, dir = NULL, call = caller_
     }
     info <- c(
       list(version = scan_format, genes = plan$genes, n_genomes = plan$data$tree$n_tips),
-      list(max_p = max_p, adjust = adjust), plan$data[c("penalty", "centre", "root")],
+      list(max_p = found$max_p, adjust = adjust), plan$data[c("penalty", "centre", "root")],
       found[c("tested", "failed", "screened_out", "median_p")]
     )
     structure(scan, class = c("ccm_scan", "data.frame"), info = info, dropped = dropped)

@@ -10,7 +10,8 @@
 #'
 #' @section Big jobs:
 #' With `dir`, each block of pairs is saved as it ends, and the same call again carries on from
-#' there. Under a [future::plan()] with workers, the blocks go to them, and each worker uses `threads`
+#' there. The call then returns at most the 10 million most significant rows, and the folder holds
+#' the rest. Under a [future::plan()] with workers, the blocks go to them, and each worker uses `threads`
 #' threads. Neither changes the result. See `vignette("big-jobs")`.
 #'
 #' @inheritSection ccm_fit The model
@@ -70,7 +71,9 @@ ccm_scan <- function(profiles, tree, query = NULL, prevalence = c(0, 1), max_p =
     block_size = check_count(block_size %||% max(2^26 %/% length(data$rust$tree$child), 2048)),
     count = rs_scan_count(plan), dropped = chosen$dropped
   )
-  check_scan_memory(count_pairs(plan) * min(plan$max_p, plan$screen), dir)
+  if (is.null(dir)) {
+    check_scan_memory(count_pairs(plan) * min(plan$max_p, plan$screen))
+  }
   folder <- if (!is.null(dir)) open_run_folder(dir, "ccm_scan", scan_format, plan, layout)
   with_run(function(run) {
     if (is.null(folder)) {
@@ -78,9 +81,11 @@ ccm_scan <- function(profiles, tree, query = NULL, prevalence = c(0, 1), max_p =
       fit_blocks(plan, layout, NULL, function(i, block) table$add(block), run, call)
       table$finish(adjust, layout$dropped, run)
     } else {
-      save <- function(i, block) write_part(folder, block_file(i), block, call)
+      save <- function(i, block) write_part(folder, block_file(i), c(block, index = i), call)
       fit_blocks(plan, folder$extra, folder, save, run, call)
-      read_blocks(folder, plan$max_p, NULL, adjust, run, call)
+      max_rows <- min(max_returned_rows, memory_limit(call) / bytes_per_row)
+      table <- new_scan_table(plan, plan$max_p, max_rows = max_rows, call = call)
+      read_blocks(folder, table, adjust, run, call)
     }
   }, threads, "Scanning pairs")
 }

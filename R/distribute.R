@@ -30,19 +30,20 @@ has_workers <- function() {
 map_on_workers <- function(indices, task, work, finish, work_here, run, call) {
   running <- list()
   failures <- 0L
-  fail <- function(i, cause) {
-    failures <<- failures + 1L
+  fail <- function(job, cause) {
+    # Jobs that were running together, as on one lost node, fail as one.
+    failures <<- max(failures, job$after + 1L)
     if (failures > max_worker_failures) {
       stop_coevrs("workers", "The workers of the future plan keep failing.", call, parent = cause)
     }
     inform_coevrs("workers", "A worker failed, so its part is computed here.")
-    work_here(i)
+    work_here(job$i)
   }
   waiting <- as.list(indices)
   while (length(waiting) + length(running) > 0L) {
     if (length(waiting) > 0L && length(running) < future::nbrOfWorkers()) {
-      job <- list(i = waiting[[1L]], future = start_future(work, task(waiting[[1L]]), run))
-      running <- c(running, list(job))
+      future <- start_future(work, task(waiting[[1L]]), run)
+      running <- c(running, list(list(i = waiting[[1L]], future = future, after = failures)))
       waiting <- waiting[-1L]
       next
     }
@@ -55,7 +56,7 @@ map_on_workers <- function(indices, task, work, finish, work_here, run, call) {
     running <- running[-ended]
     value <- future_value(job$future)
     if (inherits(value, "FutureError")) {
-      fail(job$i, value)
+      fail(job, value)
     } else {
       failures <- 0L
       finish(job$i, value)

@@ -1,9 +1,10 @@
-# A long list has a gene and a genome on each line, and perhaps a count. Both kinds of name repeat.
+# A long list has a gene and a genome on each line, and perhaps a count. Any two of three signs
+# tell it from a table of one or two genes.
 is_long_list <- function(table) {
-  ncol(table$codes) %in% 2:3 && (
-    identical(sort(header_sense(table$header[1:2])), c(-1L, 1L)) ||
-      (anyDuplicated(table$codes[, 1L]) && anyDuplicated(table$codes[, 2L]) &&
-         mean(is.nan(table$numbers[table$codes[, 2L]])) > 0.5)
+  ncol(table$codes) %in% 2:3 && 2L <= sum(
+    identical(sort(header_sense(table$header[1:2])), c(-1L, 1L)),
+    anyDuplicated(table$codes[, 1L]) && anyDuplicated(table$codes[, 2L]),
+    mean(is.nan(table$numbers[table$codes[, 2L]])) > 0.5
   )
 }
 

@@ -13,13 +13,15 @@ gene_headers <- c(
 # The counts in a table that has genes along one side and genomes along the other.
 read_wide_table <- function(table, tips, genes, blank, call) {
   header <- table$header
-  if (anyDuplicated(header[-1L]) && !anyNA(spelled_numbers(header[-1L]))) {
+  is_row <- anyDuplicated(header[-1L]) || header[[1L]] %in% c(tips, table_column(table, 1L))
+  if (is_row && !anyNA(spelled_numbers(header[-1L]))) {
     stop_coevrs("file", "The table has no header: it begins {examples(header, 4L)}.", call)
   }
   lists_loci <- lists_locus_tags(table)
   by_rows <- lists_loci || has_genes_in_rows(table, tips, genes)
   if (lists_loci) {
-    table$numbers <- lengths(strsplit(table$texts, "[\t;,] *"))
+    tags <- is.nan(table$numbers) | !nzchar(table$texts)
+    table$numbers[tags] <- lengths(strsplit(sub("^-$", "", table$texts[tags]), "[\t;,] *"))
   }
   described <- describing_columns(table, tips, by_rows)
   id <- naming_column(table, described, tips, by_rows)

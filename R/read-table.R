@@ -4,11 +4,13 @@ read_table <- function(file, call = caller_env()) {
   lines <- read_lines(file, "file", call)
   # A space keeps an empty line in the count of lines.
   lines[!nzchar(lines)] <- " "
-  cells <- rs_split_cells(lines, guess_separator(lines))
+  separator <- guess_separator(lines)
+  cells <- rs_split_cells(lines, separator)
   widths <- cells$widths
   ends <- cumsum(as.double(widths))
   record <- function(i) cells$texts[cells$codes[seq.int(to = ends[[i]], length.out = widths[[i]])]]
   width <- usual_width(widths)
+  check_quotes(cells, separator, width, file, call)
   is_header <- function(i) sum(nzchar(record(i))) >= max(width / 2, min(width - 1L, 2L))
   top <- Position(is_header, seq_len(min(length(widths), 100L)))
   if (width < 2L || is.na(top) || top == length(widths)) {
@@ -19,9 +21,10 @@ read_table <- function(file, call = caller_env()) {
   }
   body <- seq.int(top + 1L, length(widths))
   header <- record(top)
-  # write.table() gives its row names no header.
+  # write.table() gives its row names no header. Rows that end in a separator are as long.
   if (length(header) == width - 1L) {
-    header <- c("", header)
+    trailing <- !any(nzchar(cells$texts[cells$codes[ends[body]]]))
+    header <- if (trailing) c(header, "") else c("", header)
   }
   ragged <- c(top, body)[c(length(header), widths[body]) != width]
   if (length(ragged) > 0L) {
@@ -35,6 +38,19 @@ read_table <- function(file, call = caller_env()) {
   table <- list(header = header, codes = codes, texts = cells$texts, lines = cells$lines[body])
   is_unused <- function(j) !any(nzchar(table_column(table, j)))
   table_without(table, columns = Filter(is_unused, which(!nzchar(header))))
+}
+
+# A quote that is never closed swallows the rows after it into one cell.
+check_quotes <- function(cells, separator, width, file, call) {
+  spanning <- grep("\n", cells$texts, fixed = TRUE)
+  later <- sub("^[^\n]*", "", cells$texts[spanning])
+  separators <- nchar(later) - nchar(gsub(separator, "", later, fixed = TRUE))
+  swallowing <- spanning[separators >= max(width - 1L, 1L)]
+  if (length(swallowing) > 0L) {
+    record <- findInterval(match(swallowing[[1L]], cells$codes) - 1L, cumsum(cells$widths)) + 1L
+    stop_coevrs("file", "Line {cells$lines[[record]]} of {examples(file)} opens a quote that it
+                         does not close.", call)
+  }
 }
 
 table_column <- function(table, j) {

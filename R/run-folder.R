@@ -103,9 +103,13 @@ write_part <- function(folder, name, value, call = caller_env()) {
 }
 
 read_part <- function(folder, name, call = caller_env()) {
-  path <- file.path(folder$path, name)
-  damaged <- function(cause) {
-    stop_coevrs("folder", "{examples(path)} is damaged.", call, parent = cause)
-  }
-  rlang::try_fetch(readRDS(path), error = damaged, warning = damaged)
+  damaged <- function(cause) stop_damaged(folder, name, call, parent = cause)
+  rlang::try_fetch(readRDS(file.path(folder$path, name)), error = damaged, warning = damaged)
+}
+
+stop_damaged <- function(folder, name, call, ...) {
+  stop_coevrs("folder", c(
+    "{examples(file.path(folder$path, name))} is damaged.",
+    i = if (name != folder_manifest) "Delete it, and repeat the call to compute it again."
+  ), call, ...)
 }

@@ -31,11 +31,8 @@ node. Terminal branches of length zero are given a millionth of the mean length.
 
 \item{size}{The largest clique: 3, or 4 or 5 to go on to larger ones, which is far slower.}
 
-\item{penalty, centre}{As in \code{\link[=ccm_fit]{ccm_fit()}}. The default is what the network's scan used.}
-
-\item{root}{The states at the root: \code{"flat"} (all alike), \code{"stationary"}, or 0 or 1 for each gene
-(\code{NA} for flat). The default is flat on a rooted tree, and stationary on an unrooted one, where
-the place of the root then does not matter.}
+\item{penalty, centre, root}{As in \code{\link[=ccm_fit]{ccm_fit()}}. The default is what the network's scan used, except
+that states at the root must be given again.}
 
 \item{threads}{The number of threads. It never changes the result.}
 }
@@ -51,7 +48,7 @@ removes a link that is no longer significant.
 \details{
 Links are visited from the weakest up, and one is removed only by a clique whose other links still
 stand, so no part of the network is ever cut off. Genes with identical or complementary profiles
-would explain each other's links away, so they are treated as one gene and keep the same links.
+would explain each other's links away, so when linked they count as one gene and keep the same links.
 }
 \examples{
 set.seed(1)

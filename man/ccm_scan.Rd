@@ -97,7 +97,8 @@ once. Rank by \code{score}, which is large only when an interaction is both stro
 \section{Big jobs}{
 
 With \code{dir}, each block of pairs is saved as it ends, and the same call again carries on from
-there. Under a \code{\link[future:plan]{future::plan()}} with workers, the blocks go to them, and each worker uses \code{threads}
+there. The call then returns at most the 10 million most significant rows, and the folder holds
+the rest. Under a \code{\link[future:plan]{future::plan()}} with workers, the blocks go to them, and each worker uses \code{threads}
 threads. Neither changes the result. See \code{vignette("big-jobs")}.
 }
 

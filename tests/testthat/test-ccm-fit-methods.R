@@ -28,3 +28,10 @@ test_that("simulations keep the shape and the unknown cells of the table", {
   expect_identical(is.na(tables[[2L]]), is.na(tiny_profiles))
   expect_identical(simulate(fit, 2L, seed = 1L), tables)
 })
+
+test_that("anova() gives singletons no p-value either", {
+  tree <- simulated_genes()$tree
+  singletons <- matrix(1:120 == 1L, 120L, 2L, dimnames = list(tree$tip.label, c("x", "y")))
+  table <- anova(ccm_fit(singletons, tree, zero = c("x", "y")), ccm_fit(singletons, tree))
+  expect_identical(table$`Pr(>Chisq)`, c(NA_real_, NA_real_))
+})

@@ -39,3 +39,10 @@ test_that("a link that takes two genes to explain needs a clique of four", {
   expect_identical(nrow(prune(3L)), 0L)
   expect_setequal(strsplit(prune(4L)$explained_by, " + ", fixed = TRUE)[[1L]], c("b", "c"))
 })
+
+test_that("twins that are not linked make no triangle", {
+  data <- simulated_genes(3L, 500L, cbind(1:2, 2:3))
+  profiles <- cbind(data$profiles, d = 1L - data$profiles[, "a"])
+  path <- network_of(c("a", "c"), c("c", "b"), c("b", "d"), weight = 1:3)
+  expect_identical(links_of(ccm_prune(path, profiles, data$tree)), links_of(path))
+})

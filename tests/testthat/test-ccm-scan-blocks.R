@@ -29,3 +29,23 @@ test_that("the screen keeps the true pairs, fits its share, and counts all pairs
   expect_identical(summary(screened)$n_screened_out, 325 - nrow(screened))
   expect_equal(screened$q, stats::p.adjust(screened$p, "BH", 325L))
 })
+
+test_that("the screen keeps the best pairs even when their ties exceed its share", {
+  data <- simulated_genes(5L)
+  profiles <- structure(data$profiles[, c(rep(1L, 6L), 2:5)], dimnames = list(data$tree$tip.label, 1:10))
+  expect_gte(sum(ccm_scan(profiles, data$tree, screen = TRUE)$gene2 %in% 2:6), 15L)
+})
+
+test_that("a scan too large for memory is saved whole, and returned in part", {
+  data <- simulated_genes(20L)
+  dir <- withr::local_tempfile()
+  all <- ccm_scan(data$profiles, data$tree)
+  withr::with_options(list(coevrs.memory = 100 * bytes_per_row), {
+    expect_message(part <- ccm_scan(data$profiles, data$tree, dir = dir, block_size = 50L), "0.1")
+    expect_error(ccm_read_scan(dir), "max_p", class = "coevrs_error_limit")
+  })
+  expect_equal(by_pair(part), by_pair(all[all$p <= 0.1, ]))
+  expect_identical(ccm_read_scan(dir), all)
+  file.copy(file.path(dir, block_file(1L)), file.path(dir, block_file(2L)), overwrite = TRUE)
+  expect_error(ccm_read_scan(dir), "000002.*damaged", class = "coevrs_error_folder")
+})

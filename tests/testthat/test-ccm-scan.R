@@ -52,9 +52,8 @@ test_that("genes that are left out are counted and listed", {
 
 test_that("a single origin is flagged, a far tail is not zero, and a failure keeps its row", {
   tree <- ape::compute.brlen(ape::stree(512L, "balanced"), 1)
-  noisy <- withr::with_seed(1L, stats::rbinom(512L, 1L, 0.5))
-  profiles <- cbind(a = 1:512 <= 128L, b = 1:512 <= 128L, c = noisy, d = replace(noisy, 1:40, 1L))
-  rownames(profiles) <- tree$tip.label
+  linked <- withr::with_seed(1L, ccm_simulate(tree, c(c = -1, d = -1), 1 - diag(2L)))
+  profiles <- cbind(a = 1:512 <= 128L, b = 1:512 <= 128L, linked)
   scan <- by_pair(ccm_scan(profiles, tree))
   expect_identical(scan$status, c(rep("single_origin", 5L), "ok"))
   expect_gt(scan$z[[6L]], 9)

@@ -10,3 +10,10 @@ test_that("a list whose columns could be either way round is refused", {
   file <- text_file("x,a", "y,b", "x,c", "y,c")
   expect_error(read_profiles(file), "which column", class = "coevrs_error_file")
 })
+
+test_that("a table of one gene is not taken for a list, nor a list for a table", {
+  one_gene <- text_file("species,trait", "a,1", "b,0", "c,1")
+  expect_identical(colnames(read_profiles(one_gene)), "trait")
+  numbered <- text_file("a,101", "a,102", "b,101", "c,102")
+  expect_error(read_profiles(numbered), "no header", class = "coevrs_error_file")
+})

@@ -11,6 +11,7 @@ test_that("each tool's table is read without its annotation", {
       "\"y\",\"\",\"c\",\"2\",\"\",\"\",\"b_1\",\"c_3\""
     ),
     panaroo = c("Gene,Non-unique Gene name,Annotation,a,b,c", "x,,p,a1,,c1;c2", "y,,q,,b1,c3"),
+    roary_counts = c("Gene,Non-unique Gene name,a,b,c", "x,,1,0,2", "y,,-,1,1"),
     picrust = c("sequence\tx\ty\tmetadata_NSTI", "a\t1\t0\t0.1", "b\t0\t1\t0.2", "c\t2\t1\t0"),
     described = c("function,description,a,b,c", "x,kinase,1.0,0,1.6", "y,other,0.0,1,1"),
     total_row = c("genome,x,y", "a,1,0", "b,0,1", "c,2,1", "Total,3,2")

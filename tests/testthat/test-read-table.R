@@ -8,6 +8,7 @@ test_that("files as people save them give the clean result", {
     empty_rows = c("", clean[1:2], ",,", "", clean[3:4], " "),
     title = c("My genes", "", clean), padded_title = c("My genes,,", ",,", clean),
     trailing_separator = paste0(clean, ","), quoted = gsub("([^,]+)", "\"\\1\"", clean),
+    trailing_in_rows = c(clean[[1L]], paste0(clean[-1L], ",")),
     decimal_commas = c("genome;x;y", "a;1,0;0,0", "b;0,0;1,0", "c;2,0;1,0"),
     write_table = c("\"x\" \"y\"", "\"a\" 1 0", "\"b\" 0 1", "\"c\" 2 1"),
     index = paste0(c("", 0:2), ",", clean)
@@ -41,4 +42,9 @@ test_that("what is no table is refused", {
     expect_error(read_profiles(text_file(lines)), class = "coevrs_error_file")
   }
   expect_error(read_profiles("no such file"), "no file", class = "coevrs_error_file")
+})
+
+test_that("a quote that is never closed cannot swallow rows", {
+  file <- text_file("Gene,a,b,Description", "x,1,0,kinase", "y,0,1,\"putative", "z,1,1,other")
+  expect_error(read_profiles(file), "Line 3 .* quote", class = "coevrs_error_file")
 })

@@ -99,7 +99,7 @@ fn rs_table_new(plan: List, max_p: f64, wanted: &[i32]) -> ExternalPtr<Option<Ta
 
 /// Returns the number of rows so far.
 #[extendr]
-fn rs_table_add(mut table: ExternalPtr<Option<Table>>, block: List) -> f64 {
+fn rs_table_add(mut table: ExternalPtr<Option<Table>>, block: List, max_rows: f64) -> f64 {
     let numbers = |name| field::<Vec<f64>>(&block, name);
     let kept = numbers("kept");
     let kept = kept.chunks_exact(FIT_WIDTH).map(|fit| PairFit {
@@ -114,6 +114,7 @@ fn rs_table_add(mut table: ExternalPtr<Option<Table>>, block: List) -> f64 {
         others: others.map(|(p, n)| (p, n as u64)).collect(),
         screened_out: field::<f64>(&block, "screened_out") as u64,
     });
+    table.tighten(max_rows as u64);
     table.tally.rows as f64
 }
 
@@ -172,7 +173,8 @@ fn rs_table_finish(mut table: ExternalPtr<Option<Table>>, adjust: &str, run: Lis
             tested = table.tally.tested as f64,
             failed = table.tally.failed as f64,
             screened_out = table.tally.screened_out as f64,
-            median_p = table.tally.median_p
+            median_p = table.tally.median_p,
+            max_p = table.max_p
         ))
     })
 }

@@ -1,12 +1,12 @@
 //! Branch lengths in units of gene turnover, by expectation–maximisation.
 //!
-//! Every gene evolves alone with its own rates, and each branch multiplies them all. Given the
+//! Every gene evolves alone at the rates of its class, and each branch multiplies all. Given the
 //! histories, a branch's multiplier is its number of flips over the number that its rates predict.
 
 use rayon::prelude::*;
 
-use super::fit::Effort;
 use super::likelihood::Setting;
+use super::rate_classes::RateClasses;
 use super::study::Study;
 use crate::error::Result;
 use crate::run::Run;
@@ -16,8 +16,11 @@ use crate::tree::{Edge, Tree};
 /// the given one where the genes say little, and above zero.
 const PRIOR: f64 = 1.0;
 /// The rounds end when the lengths change by less than this share, as a root mean square.
-const TOLERANCE: f64 = 2e-3;
+const TOLERANCE: f64 = 4e-3;
 const MAX_ROUNDS: usize = 200;
+/// The quantiles of all genes together, though each gene has at least one.
+const QUANTILES: f64 = 2048.0;
+const GOLDEN: f64 = 0.618_033_988_749_895;
 /// Genes are summed in fixed groups, so that the sums do not depend on the threads.
 const GROUP: usize = 64;
 
@@ -31,11 +34,12 @@ pub struct Lengths {
 
 /// Refits the lengths of `tree`, on which `study` was made.
 pub fn branch_lengths(mut study: Study, tree: &Tree, run: &Run) -> Result<Lengths> {
-    // A gene that never changes says nothing about where changes happen.
     let mut weights = vec![0.0; study.genes.len()];
-    for &gene in &study.gene_of_column {
-        weights[gene] += f64::from(u8::from(study.genes[gene].changes > 0));
-    }
+    study
+        .gene_of_column
+        .iter()
+        .for_each(|&gene| weights[gene] += 1.0);
+    let mut mixture = RateClasses::new(&study);
     let objective = |study: &Study| -> f64 {
         study
             .genes
@@ -50,7 +54,8 @@ pub fn branch_lengths(mut study: Study, tree: &Tree, run: &Run) -> Result<Length
     let mut lengths = given.clone();
     let mut converged = false;
     for _ in 0..MAX_ROUNDS {
-        let counts = expected_counts(&study, &weights, run)?;
+        let posteriors = mixture.update(&study, &weights, run)?;
+        let counts = expected_counts(&study, &mixture.classes, &posteriors, &weights, run)?;
         let update = |(old, [flips, predicted]): (&f64, [f64; 2])| {
             (flips + PRIOR) / (predicted / old + PRIOR)
         };
@@ -77,13 +82,13 @@ pub fn branch_lengths(mut study: Study, tree: &Tree, run: &Run) -> Result<Length
             .map(|(&edge, &length)| Edge { length, ..edge });
         let stretched = Tree::new(tree.n_tips(), edges.collect())?;
         study.setting = Setting::new(&stretched, study.setting.root, study.setting.width);
-        study.fit_alone(Effort::Once, run)?;
         run.advance(1);
         converged = (change / given.len() as f64).sqrt() < TOLERANCE;
         if converged {
             break;
         }
     }
+    study.fit_alone(run)?;
     Ok(Lengths {
         lengths,
         gain: before - objective(&study),
@@ -92,25 +97,37 @@ pub fn branch_lengths(mut study: Study, tree: &Tree, run: &Run) -> Result<Length
 }
 
 /// For each edge, the expected flips of all genes and the flips that their rates predict.
-fn expected_counts(study: &Study, weights: &[f64], run: &Run) -> Result<Vec<[f64; 2]>> {
+///
+/// The sum over a gene's classes is taken at a few quantiles, staggered from gene to gene.
+fn expected_counts(
+    study: &Study,
+    classes: &[[f64; 2]],
+    posteriors: &[Vec<f64>],
+    weights: &[f64],
+    run: &Run,
+) -> Result<Vec<[f64; 2]>> {
     let zeros = || vec![[0.0; 2]; study.setting.tree.n_edges];
-    let size = GROUP.max(weights.len().div_ceil(GROUP));
-    let groups = study
-        .genes
-        .par_chunks(size)
-        .zip(weights.par_chunks(size))
-        .map(|(genes, weights)| {
+    let total: f64 = weights.iter().sum();
+    let genes: Vec<usize> = (0..weights.len()).collect();
+    let groups = genes
+        .par_chunks(GROUP.max(genes.len().div_ceil(GROUP)))
+        .map(|genes| {
             let mut counts = zeros();
-            for (gene, weight) in genes
-                .iter()
-                .zip(weights)
-                .filter(|(_, &weight)| weight > 0.0)
-            {
+            for &gene in genes {
                 run.check()?;
-                study.bridges(gene, |edge, bridge| {
-                    counts[edge][0] += weight * bridge.flips();
-                    counts[edge][1] += weight * bridge.exposure();
-                });
+                let draws = (QUANTILES * weights[gene] / total).ceil();
+                let mut passed = (gene as f64 * GOLDEN).fract();
+                for (&class, share) in classes.iter().zip(&posteriors[gene]) {
+                    let before = passed.floor();
+                    passed += share * draws;
+                    let weight = (passed.floor() - before) * weights[gene] / draws;
+                    if weight > 0.0 {
+                        study.bridges(&study.genes[gene].profile, class, |edge, bridge| {
+                            counts[edge][0] += weight * bridge.flips();
+                            counts[edge][1] += weight * bridge.exposure();
+                        });
+                    }
+                }
             }
             Ok(counts)
         });

@@ -4,8 +4,9 @@ use ndarray::{Array2, ShapeBuilder};
 use rayon::prelude::*;
 
 use super::model::Root;
-use super::study::{Gene, Study};
+use super::study::Study;
 use crate::ctmc::{Bridge, TwoState};
+use crate::data::Profile;
 use crate::error::Result;
 use crate::run::Run;
 
@@ -21,10 +22,14 @@ pub struct History {
 }
 
 impl Study {
-    /// Shows `visit` the bridge of each of the tree's edges under the gene's own fit. Returns the
+    /// Shows `visit` the bridge of each of the tree's edges for a gene that evolves alone. Returns the
     /// probability that the gene was present at the root.
-    pub(super) fn bridges(&self, gene: &Gene, mut visit: impl FnMut(usize, Bridge)) -> f64 {
-        let [rate, bias] = gene.alone;
+    pub(super) fn bridges(
+        &self,
+        profile: &Profile,
+        [rate, bias]: [f64; 2],
+        mut visit: impl FnMut(usize, Bridge),
+    ) -> f64 {
         let chain = TwoState {
             gain: (rate + bias).exp(),
             loss: (rate - bias).exp(),
@@ -33,16 +38,11 @@ impl Study {
             Root::Flat => [0.5; 2],
             Root::Stationary => chain.stationary(),
         };
-        chain.bridges(
-            &self.setting.tree,
-            &gene.profile,
-            prior,
-            |branch, bridge| {
-                if let Some(edge) = branch.edge {
-                    visit(edge, bridge);
-                }
-            },
-        )
+        chain.bridges(&self.setting.tree, profile, prior, |branch, bridge| {
+            if let Some(edge) = branch.edge {
+                visit(edge, bridge);
+            }
+        })
     }
 
     /// The history of each of the caller's columns, taken alone.
@@ -54,7 +54,8 @@ impl Study {
             .into_par_iter()
             .map(|((mut present, mut flips), &gene)| {
                 run.check()?;
-                Ok(self.bridges(&self.genes[gene], |edge, bridge| {
+                let gene = &self.genes[gene];
+                Ok(self.bridges(&gene.profile, gene.alone, |edge, bridge| {
                     (present[edge], flips[edge]) = (bridge.present_below(), bridge.flips());
                 }))
             })

@@ -12,6 +12,7 @@ pub mod lanes;
 pub mod likelihood;
 pub mod model;
 pub mod prune;
+mod rate_classes;
 pub mod scan;
 pub mod sets;
 pub mod simulate;

@@ -2,7 +2,7 @@
 //!
 //! Links are visited from the weakest up. One goes when, in a clique whose other links all still
 //! stand, its interaction is not significant; so no component ever splits. Identical and
-//! complementary profiles would explain each other away, so they count as one gene.
+//! complementary profiles would explain each other away, so linked ones count as one gene.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -14,6 +14,7 @@ use super::model::{beta, pairs};
 use super::scan::p_value;
 use super::study::Study;
 use crate::error::Result;
+use crate::graph::components;
 use crate::run::Run;
 
 /// The links whose cliques are fitted together, ahead of their turn.
@@ -44,20 +45,25 @@ pub fn prune(
     max_size: usize,
     run: &Run,
 ) -> Result<Pruned> {
-    let merged = |column: usize| {
-        let gene = study.gene_of_column[column];
-        let opposite = study.genes[gene].profile.complement();
-        let twin = study
-            .genes
-            .binary_search_by(|other| other.profile.cmp(&opposite));
-        gene.min(twin.unwrap_or(gene))
+    let nodes = merge_twins(study, links);
+    let mut node_of_column = vec![0; study.gene_of_column.len()];
+    for (node, columns) in nodes.iter().enumerate() {
+        columns
+            .iter()
+            .for_each(|&column| node_of_column[column] = node);
+    }
+    let ends = |link: &[usize; 2]| {
+        let [a, b] = link.map(|column| node_of_column[column]);
+        [a.min(b), a.max(b)]
     };
-    let genes: Vec<usize> = (0..study.gene_of_column.len()).map(merged).collect();
-    let ends = |&[a, b]: &[usize; 2]| [genes[a].min(genes[b]), genes[a].max(genes[b])];
     let mut pruner = Pruner {
         study,
         max_p,
-        neighbours: vec![BTreeMap::new(); study.genes.len()],
+        genes: nodes
+            .iter()
+            .map(|columns| study.gene_of_column[columns[0]])
+            .collect(),
+        neighbours: vec![BTreeMap::new(); nodes.len()],
         p_values: HashMap::new(),
     };
     for (strength, [a, b]) in links
@@ -78,15 +84,11 @@ pub fn prune(
         explained.extend(pruner.pass(&standing, size, run)?);
     }
 
-    let mut first_column = vec![0; study.genes.len()];
-    for (column, &gene) in genes.iter().enumerate().rev() {
-        first_column[gene] = column;
-    }
     let explanation = |link| {
         explained
             .get(&ends(link))
             .map(|(others, p): &(Vec<usize>, f64)| Explanation {
-                columns: others.iter().map(|&gene| first_column[gene]).collect(),
+                columns: others.iter().map(|&node| nodes[node][0]).collect(),
                 p: *p,
             })
     };
@@ -96,10 +98,27 @@ pub fn prune(
     })
 }
 
+/// The columns of each node: identical or complementary profiles that links join. Merging those that
+/// are not linked would make cliques that the network lacks. The nodes are in the order of their genes.
+fn merge_twins(study: &Study, links: &[[usize; 2]]) -> Vec<Vec<usize>> {
+    let profile = |column: usize| &study.genes[study.gene_of_column[column]].profile;
+    let are_twins = |&(a, b): &(usize, usize)| {
+        profile(a) == profile(b) || profile(a).complement() == *profile(b)
+    };
+    let mut nodes = components(
+        study.gene_of_column.len(),
+        links.iter().map(|&[a, b]| (a, b)).filter(are_twins),
+    );
+    nodes.sort_by_key(|columns| study.gene_of_column[columns[0]]);
+    nodes
+}
+
 struct Pruner<'a> {
     study: &'a Study,
     max_p: f64,
-    /// The standing links of each gene, with their ranks by strength.
+    /// The gene of each node.
+    genes: Vec<usize>,
+    /// The standing links of each node, with their ranks by strength.
     neighbours: Vec<BTreeMap<usize, usize>>,
     /// For each clique that has been fitted, the p-value of each of its pairs.
     p_values: HashMap<Vec<usize>, Vec<f64>>,
@@ -154,7 +173,12 @@ impl Pruner<'_> {
             let Some(clique) = unsure.next() else { break };
             cliques.insert(clique);
         }
-        let problems = cliques.iter().map(|genes| Problem::free(genes));
+        let sets: Vec<usize> = cliques
+            .iter()
+            .flatten()
+            .map(|&node| self.genes[node])
+            .collect();
+        let problems = sets.chunks(size).map(Problem::free);
         let fits = fit(self.study, problems, Effort::WhereNeeded, run)?;
         for (clique, fit) in cliques.into_iter().zip(fits) {
             let p_values = pairs(size).map(|(i, h)| p_value(fit.z(beta(size, i, h))));

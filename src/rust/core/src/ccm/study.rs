@@ -91,14 +91,19 @@ impl Study {
             setting,
             penalty,
         };
-        study.fit_alone(Effort::Thorough, run)?;
+        study.fit_alone(run)?;
         Ok(study)
     }
 
     /// Fits each gene alone, from where it stands.
-    pub(super) fn fit_alone(&mut self, effort: Effort, run: &Run) -> Result<()> {
+    pub(super) fn fit_alone(&mut self, run: &Run) -> Result<()> {
         let singles: Vec<usize> = (0..self.genes.len()).collect();
-        let fits = fit(self, singles.chunks(1).map(Problem::free), effort, run)?;
+        let fits = fit(
+            self,
+            singles.chunks(1).map(Problem::free),
+            Effort::Thorough,
+            run,
+        )?;
         for (gene, fit) in self.genes.iter_mut().zip(fits) {
             gene.objective = fit.value;
             if fit.converged {

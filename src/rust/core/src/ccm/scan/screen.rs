@@ -44,7 +44,7 @@ impl Paths {
         rows.into_par_iter()
             .zip(genes)
             .try_for_each(|((mut state, mut excess), gene)| {
-                study.bridges(gene, |edge, bridge| {
+                study.bridges(&gene.profile, gene.alone, |edge, bridge| {
                     for (k, (fraction, weight)) in POINTS.into_iter().enumerate() {
                         let (mean, density) = bridge.at(fraction);
                         state[POINTS.len() * edge + k] = flushed(mean - gene.mean_state);
@@ -135,8 +135,10 @@ impl Scan {
         weighted().for_each(|(levels, weight)| counts[place(levels)] += weight);
         let mut taken = 0;
         let cut = counts.iter().position(|count| {
+            // The best pairs are fitted even if, being tied, they are more than the share.
+            let has_some = taken > 0;
             taken += count;
-            taken as f64 > share * all as f64
+            has_some && taken as f64 > share * all as f64
         });
         let chosen = |levels: &[u16; 2]| u8::from(place(levels) < cut.unwrap_or(LEVELS));
         let byte =

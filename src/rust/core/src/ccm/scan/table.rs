@@ -53,7 +53,7 @@ impl Row<'_> {
 pub struct Table {
     pairs: Pairs,
     /// The table holds the fits up to this p that involve a `wanted` gene, or all if there is none.
-    max_p: f64,
+    pub max_p: f64,
     wanted: HashSet<usize>,
     /// Each fit with its p, which [`Self::finish`] turns into its q.
     kept: Vec<(PairFit, f64)>,
@@ -79,7 +79,29 @@ impl Table {
         for (p, weight) in block.others {
             self.count(p, weight);
         }
-        for fit in block.kept {
+        self.sort_in(block.kept);
+    }
+
+    /// Divides `max_p` by ten until the table has at most `max_rows`, or only failures are left.
+    pub fn tighten(&mut self, max_rows: u64) {
+        while self.tally.rows > max_rows && self.max_p > 0.0 {
+            self.max_p /= 10.0;
+            let (mut kept, max_p) = (std::mem::take(&mut self.kept), self.max_p);
+            kept.retain(|&(fit, p)| {
+                if p > max_p {
+                    let weight = self.pairs.weight(fit.genes());
+                    self.tally.rows -= weight;
+                    self.tally.tested -= weight;
+                    self.count(p, weight);
+                }
+                p <= max_p || p.is_nan()
+            });
+            self.kept = kept;
+        }
+    }
+
+    fn sort_in(&mut self, fits: Vec<PairFit>) {
+        for fit in fits {
             let (p, weight) = (fit.p(), self.pairs.weight(fit.genes()));
             let wanted =
                 self.wanted.is_empty() || fit.genes().iter().any(|g| self.wanted.contains(g));

@@ -1,0 +1,70 @@
+# The CCM on large inputs, on two threads. Run one section at a time for its own peak of memory:
+# paper, bacteria, linear, communities, checkpoints, human, screen.
+source("validation/ccm-helpers.R")
+
+paper <- function() {
+  tree <- archaeal_subtree(659L)
+  profiles <- independent_genes(tree, 3900L)
+  profiles <- profiles[, !duplicated(t(profiles)) & abs(colSums(profiles) - 329.5) < 328][, 1:3786]
+  time <- seconds(scan <- ccm_scan(profiles, tree))
+  report(pairs = nrow(scan), seconds = time, peak_gb = peak_gb())
+}
+
+bacteria <- function() {
+  time <- seconds(scan <- scan_quietly(real_data("bacteria")))
+  report(pairs = nrow(scan), failed = summary(scan)$n_failed, seconds = time, peak_gb = peak_gb())
+}
+
+linear <- function() {
+  tree <- real_data("bacteria")$tree
+  sizes <- list(c(250L, 60L), c(1000L, 60L), c(4000L, 60L), c(16000L, 60L), c(250L, 190L), c(250L, 600L))
+  for (size in sizes) {
+    part <- ape::keep.tip(tree, sample(tree$tip.label, size[[1L]]))
+    data <- list(tree = part, profiles = independent_genes(part, size[[2L]], size[[1L]] * c(0.05, 0.2)))
+    time <- seconds(scan <- scan_quietly(data))
+    report(tips = size[[1L]], pairs = nrow(scan), ns_a_pair_and_tip = time / nrow(scan) / size[[1L]] * 1e9)
+  }
+}
+
+communities <- function() {
+  data <- complex_i()
+  for (n in c(8L, 10L, 12L)) {
+    time <- seconds(fit <- ccm_fit(data$profiles[, 1:n], data$tree))
+    report(genes = n, converged = fit$converged, seconds = time, peak_gb = peak_gb())
+  }
+}
+
+# The time spent saving and reading blocks, measured directly: it is smaller than a run's noise.
+checkpoints <- function() {
+  for (name in c("archaea", "human")) {
+    data <- real_data(name, c(archaea = 300L, human = 800L)[[name]])
+    dir <- tempfile()
+    whole <- seconds(scan_quietly(data, dir = dir))
+    folder <- list(path = dir)
+    copy <- function(file) coevrs:::write_part(folder, file, coevrs:::read_part(folder, file))
+    report(table = name, seconds = whole, share = seconds(lapply(list.files(dir, "^block"), copy)) / whole)
+  }
+}
+
+human <- function() {
+  data <- real_data("human")
+  dir <- tempfile()
+  time <- seconds(scan <- scan_quietly(data, max_p = 1e-8, restarts = "never", dir = dir))
+  report(
+    genes = summary(scan)$n_genes, pairs = summary(scan)$n_tests, rows = nrow(scan), seconds = time,
+    peak_gb = peak_gb(), disk_gb = sum(file.size(list.files(dir, full.names = TRUE))) / 1e9
+  )
+}
+
+screen <- function() {
+  tree <- real_data("bacteria")$tree
+  tree <- ape::keep.tip(tree, sample(tree$tip.label, 2000L))
+  data <- list(tree = tree, profiles = independent_genes(tree, 20000L, c(50, 400)))
+  time <- seconds(scan <- scan_quietly(data, screen = 1e-4))
+  report(genes = summary(scan)$n_genes, fitted = nrow(scan), seconds = time, peak_gb = peak_gb())
+}
+
+run_sections(
+  paper = paper, bacteria = bacteria, linear = linear, communities = communities,
+  checkpoints = checkpoints, human = human, screen = screen
+)
