@@ -8,10 +8,10 @@
 #' @inheritParams ccm_fit
 #' @param n The number of tables.
 #' @param level The coverage of the percentile intervals.
-#' @return A data frame with a row for each parameter: `term`, `gene1`, `gene2` and `estimate`, as in
-#'   [tidy()][tidy.ccm_fit]; `std.error`, the bootstrap's, and `hessian.se`, the fit's; `bias`; and
-#'   `conf.low` and `conf.high`. Its attribute `draws` holds the estimates, with a row for each table
-#'   whose fit converged.
+#' @return A data frame with a row for each parameter: `term`, `gene1`, `gene2` and `estimate`, as
+#'   in [tidy()][tidy.ccm_fit]; `std.error`, the bootstrap's, and `hessian.se`, the fit's; `bias`;
+#'   and `conf.low` and `conf.high`. Its attribute `draws` holds the estimates, with a row for each
+#'   table whose fit converged.
 #' @examples
 #' set.seed(1)
 #' tree <- ape::rtree(200)

@@ -10,7 +10,8 @@
 #' @inheritParams ccm_fit
 #' @param tree A `phylo` tree. If it has no branch lengths, they all start equal.
 #' @return The tree with the new lengths, whose total is that of the old. Tips that the table lacks
-#'   are dropped. Its attribute `log_lik_gain` is the rise in the penalised log-likelihood of all genes.
+#'   are dropped. Its attribute `log_lik_gain` is the rise in the penalised log-likelihood of all
+#'   genes.
 #' @examples
 #' set.seed(1)
 #' tree <- ape::rtree(20)

@@ -3,8 +3,8 @@
 #' Markov clustering (MCL): random walks along the links tend to stay within clusters.
 #'
 #' @inheritParams ccm_fit
-#' @param network An igraph with named vertices, as [ccm_network()] or [ccm_prune()] returns. Its edge
-#'   attribute `weight` is used if it has one.
+#' @param network An igraph with named vertices, as [ccm_network()] or [ccm_prune()] returns. Its
+#'   edge attribute `weight` is used if it has one.
 #' @param inflation From 1.1 to 10. Larger values give smaller clusters.
 #' @return The network with the vertex attribute `cluster`, numbered from the largest. [enrich()]
 #'   takes it as it is.

@@ -11,7 +11,9 @@ write_evolccm <- function(scan, genes, newick, paths, show_nans, call = caller_e
   )
   paths <- c(paths, paste0(paths[[2L]], c(".X2", ".pvals")))
   write_through(paths[[1L]], call, function(path) writeLines(newick, path, useBytes = TRUE))
-  write_through(paths[[2L]], call, function(path) write_cells(pairs, path, na = "NaN", compress = "gzip"))
+  write_through(
+    paths[[2L]], call, function(path) write_cells(pairs, path, na = "NaN", compress = "gzip")
+  )
   check_memory(24 * length(genes)^2, "The square matrices", "Narrow --min_abundance.", call)
   for (k in 1:2) {
     square <- matrix(NA_real_, length(genes), length(genes))
@@ -20,7 +22,9 @@ write_evolccm <- function(scan, genes, newick, paths, show_nans, call = caller_e
       # As write.table() has it, the header has no cell above the row names.
       writeLines(enc2utf8(paste(names, collapse = "\t")), path, useBytes = TRUE)
       columns <- lapply(seq_along(genes), function(j) with_nan_spelled(square[, j]))
-      write_cells(c(list(enc2utf8(names)), columns), path, na = "NA", append = TRUE, col.names = FALSE)
+      write_cells(
+        c(list(enc2utf8(names)), columns), path, na = "NA", append = TRUE, col.names = FALSE
+      )
     })
   }
   paths

@@ -22,8 +22,8 @@ command_defaults <- list(
 #' The scan as a shell command
 #'
 #' The body of `coevrs-scan`, a script that takes ParallelEvolCCM's flags and writes its files. Find
-#' the script with `system.file("exec", "coevrs-scan", package = "coevrs")`, and run it with `--help`.
-#' It exits with a status other than 0 on any error.
+#' the script with `system.file("exec", "coevrs-scan", package = "coevrs")`, and run it with
+#' `--help`. It exits with a status other than 0 on any error.
 #'
 #' @section Files:
 #' They go in the current folder, and replace files of the same name.
@@ -52,9 +52,14 @@ ccm_command <- function(args = commandArgs(trailingOnly = TRUE)) {
   }
   flags <- parse_flags(args)
   cores <- flag_number(flags, "cores", -1, max_threads, whole = TRUE)
-  prevalence <- c(flag_number(flags, "min_abundance", 0, 1), flag_number(flags, "max_abundance", 0, 1))
+  prevalence <- c(
+    flag_number(flags, "min_abundance", 0, 1), flag_number(flags, "max_abundance", 0, 1)
+  )
   newick <- read_lines(flags$intree, "--intree")
-  tree <- parse_newick(newick, flags$intree)
+  tree <- parse_newick(paste(trimws(newick), collapse = ""))
+  if (is.null(tree)) {
+    stop_coevrs("file", "{examples(flags$intree)} does not hold one tree in Newick format.")
+  }
   profiles <- read_profiles(flags$intable, tree)
   if (file.access(".", 2L) != 0L) {
     stop_coevrs("file", "The current folder, where the results go, cannot be written.")
@@ -106,18 +111,9 @@ with_prefixes <- function(genes, flags, name, call = caller_env()) {
   prefixes <- setdiff(trimws(strsplit(flags[[name]], ",", fixed = TRUE)[[1L]]), "")
   matches <- lapply(prefixes, function(prefix) genes[startsWith(genes, prefix)])
   if (any(lengths(matches) == 0L)) {
-    stop_coevrs("names", "No gene begins with {examples(prefixes[lengths(matches) == 0L])} (--{name}).", call)
+    stop_coevrs(
+      "names", "No gene begins with {examples(prefixes[lengths(matches) == 0L])} (--{name}).", call
+    )
   }
   unlist(matches)
-}
-
-parse_newick <- function(lines, file, call = caller_env()) {
-  refuse <- function(cause = NULL) {
-    stop_coevrs("file", "{examples(file)} does not hold one tree in Newick format.", call, parent = cause)
-  }
-  tree <- tryCatch(ape::read.tree(text = paste(lines, collapse = "")), error = refuse, warning = refuse)
-  if (!inherits(tree, "phylo")) {
-    refuse()
-  }
-  check_tree(tree, arg = "--intree", call = call)
 }

@@ -1,5 +1,5 @@
-# Checks and matches the input that the CCM's functions share. Returns the `profiles` and `tree` that
-# are used, what was `dropped`, and `rust`, the list that Rust takes.
+# Checks and matches the input that the CCM's functions share. Returns the `profiles` and `tree`
+# that are used, what was `dropped`, and `rust`, the list that Rust takes.
 ccm_data <- function(profiles, tree, root = NULL, penalty = 0.5, centre = "data",
                      call = caller_env()) {
   profiles <- check_profiles(profiles, "profiles", call)
@@ -55,7 +55,9 @@ check_root <- function(root, genes, tree, call) {
     what <- "\"flat\", \"stationary\", or 0 (absent) or 1 (present) for each gene"
     stop_argument(root, what, "root", call)
   }
-  root <- if (is.null(names(root))) rep_len(root, length(genes)) else by_gene(root, genes, "root", call)
+  root <- if (is.null(names(root))) rep_len(root, length(genes)) else by_gene(
+    root, genes, "root", call
+  )
   list(rule = "flat", states = as_states(as.vector(root)))
 }
 

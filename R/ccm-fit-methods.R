@@ -1,14 +1,14 @@
 #' Methods for a fit of the Community Coevolution Model
 #'
-#' Besides these, [coef()], [confint()] and [AIC()] work as usual, and [plot()][ccm_plot_matrix] draws
-#' the interactions.
+#' Besides these, [coef()], [confint()] and [AIC()] work as usual, and [plot()][ccm_plot_matrix]
+#' draws the interactions.
 #'
 #' @param x,object A result of [ccm_fit()].
 #' @param ... Not used.
 #' @return
 #' * `tidy()`: a data frame with a row for each parameter: `term` (`"rate"`, `"bias"` or
-#'   `"interaction"`), `gene1`, `gene2`, `estimate`, `std.error`, `statistic`, `p.value` and `status`.
-#'   The status is one of those in [ccm_fit()], or `"fixed"`.
+#'   `"interaction"`), `gene1`, `gene2`, `estimate`, `std.error`, `statistic`, `p.value` and
+#'   `status`. The status is one of those in [ccm_fit()], or `"fixed"`.
 #' * `glance()`: a data frame with one row that describes the fit.
 #' * `summary()`: both, which print in full.
 #' * `simulate()`: a list of `nsim` matrices like the fit's profiles, unknown in the same cells.

@@ -1,7 +1,7 @@
 #' Fit the Community Coevolution Model to a set of genes
 #'
-#' Estimates how fast each of 1 to 12 genes is gained and lost on a tree, and how each pair interacts
-#' given all the others. To search a whole table for interacting pairs, use [ccm_scan()].
+#' Estimates how fast each of 1 to 12 genes is gained and lost on a tree, and how each pair
+#' interacts given all the others. To search a whole table for interacting pairs, use [ccm_scan()].
 #'
 #' @section The model:
 #' Gene \eqn{i} is absent (\eqn{s_i = -1}) or present (\eqn{s_i = 1}), and changes at the rate
@@ -14,14 +14,15 @@
 #'
 #' @section The fit:
 #' The fit minimises minus the log-likelihood plus `penalty` times the squared distance of the
-#' parameters from their centre, from a fixed set of starts. Standard errors come from the Hessian of
-#' that objective, and p-values from the ratio of an estimate to its standard error.
+#' parameters from their centre, from a fixed set of starts. Standard errors come from the Hessian
+#' of that objective, and p-values from the ratio of an estimate to its standard error.
 #'
 #' @section Status:
 #' * `"ok"`.
 #' * `"single_origin"`: one change explains a gene, so the evidence is a single event however small
 #'   the p-value is (Darwin's scenario).
-#' * `"singleton"`, `"constant"`: a gene differs in only one genome, or in none. There is no p-value.
+#' * `"singleton"`, `"constant"`: a gene differs in only one genome, or in none. There is no
+#'   p-value.
 #' * `"not_converged"`: no minimum was confirmed. There is no standard error.
 #'
 #' @param profiles A matrix or data frame with a row for each genome and a column for each gene, as

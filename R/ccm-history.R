@@ -5,8 +5,8 @@
 #' interaction lies on the branches where genes changed together.
 #'
 #' @param fit A result of [ccm_fit()].
-#' @return An object of class `ccm_history`, with the `tree` and three matrices that have a column for
-#'   each gene:
+#' @return An object of class `ccm_history`, with the `tree` and three matrices that have a column
+#'   for each gene:
 #' * `states`: the probability of presence, with a row for each node as ape numbers them.
 #' * `gains`, `losses`: expected numbers, with a row for each row of `tree$edge`.
 #'

@@ -8,8 +8,8 @@
 #' @param alpha Each gene's log rate, per unit of branch length. Names are matched to the genes.
 #' @param beta A symmetric matrix with the genes' biases on its diagonal and their interactions off
 #'   it, or a vector of biases for genes that do not interact. Names are matched to the genes.
-#' @return One number. A flat root gives each of the \eqn{2^n} states the weight \eqn{2^{-n}}, so the
-#'   value is evolCCM's less \eqn{n \log 2}.
+#' @return One number. A flat root gives each of the \eqn{2^n} states the weight \eqn{2^{-n}}, so
+#'   the value is evolCCM's less \eqn{n \log 2}.
 #' @examples
 #' tree <- ape::read.tree(text = "((a:1,b:1):1,(c:1,d:1):1);")
 #' profiles <- cbind(x = c(a = 1, b = 1, c = 0, d = NA), y = c(1, 1, 0, 0))

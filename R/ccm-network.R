@@ -9,8 +9,8 @@
 #' @param sign Whether to link genes that occur together (`"positive"`), that replace each other
 #'   (`"negative"`), or `"both"`.
 #' @param neighbours A link must be among this many strongest of one of its genes, which keeps the
-#'   genes of one lineage from forming a solid mass. Genes with identical profiles count as one. `Inf`
-#'   keeps every link.
+#'   genes of one lineage from forming a solid mass. Genes with identical profiles count as one.
+#'   `Inf` keeps every link.
 #' @return An undirected igraph of the genes that have a link. Its edges have the scan's
 #'   `interaction`, `se`, `z`, `p`, `q`, `score` and `events`, and `weight`, the size of the score.
 #'   `igraph::write_graph(network, file, "graphml")` writes it for Cytoscape.
@@ -40,13 +40,19 @@ ccm_network <- function(scan, min_score = 0.7, max_q = 0.05,
   rows <- which(abs(scan$score) >= min_score)
   rows <- rows[scan$status[rows] == "ok" & scan$q[rows] <= max_q]
   rows <- rows[base::sign(scan$interaction[rows]) %in% signs]
-  rows <- rows[best_rank(scan$gene1[rows], scan$gene2[rows], scan$p[rows], scan$score[rows]) <= neighbours]
+  rows <- rows[
+    best_rank(scan$gene1[rows], scan$gene2[rows], scan$p[rows], scan$score[rows]) <= neighbours
+  ]
   if (length(rows) == 0L) {
-    inform_coevrs("empty", "No pair passes {.arg min_score} and {.arg max_q}: the network is empty.")
+    inform_coevrs(
+      "empty", "No pair passes {.arg min_score} and {.arg max_q}: the network is empty."
+    )
   }
   genes <- unique(c(scan$gene1[rows], scan$gene2[rows]))
   genes <- genes[order_names(genes)]
-  columns <- lapply(unclass(scan)[c("interaction", "se", "z", "p", "q", "score", "events")], `[`, rows)
+  columns <- lapply(
+    unclass(scan)[c("interaction", "se", "z", "p", "q", "score", "events")], `[`, rows
+  )
   # A weight must be positive, and a pair can be significant at max_q with a score of 0.
   columns$weight <- pmax(abs(columns$score), 1e-3)
   ends <- rbind(match(scan$gene1[rows], genes), match(scan$gene2[rows], genes))
@@ -81,5 +87,7 @@ network_parts <- function(network, arg = caller_arg(network), call = caller_env(
   }
   ends <- igraph::as_edgelist(network, names = FALSE)
   storage.mode(ends) <- "integer"
-  list(genes = check_unique_names(genes, "gene names", call), ends = ends, weight = as.double(weight))
+  list(
+    genes = check_unique_names(genes, "gene names", call), ends = ends, weight = as.double(weight)
+  )
 }

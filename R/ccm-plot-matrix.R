@@ -4,8 +4,8 @@
 #' dendrogram. `plot()` on a fit or a scan does the same.
 #'
 #' @param x A result of [ccm_fit()] or [ccm_scan()].
-#' @param genes The names of 2 to 500 genes to draw. By default they are all of a fit's, and for a scan
-#'   the 50 that are in its strongest pairs. Pairs that a scan has no row for are grey.
+#' @param genes The names of 2 to 500 genes to draw. By default they are all of a fit's, and for a
+#'   scan the 50 that are in its strongest pairs. Pairs that a scan has no row for are grey.
 #' @param ... Passed to `ccm_plot_matrix()`.
 #' @return A ggplot.
 #' @examples
@@ -25,7 +25,9 @@ ccm_plot_matrix <- function(x, genes = NULL) {
   genes <- tips$name[order(tips$y)]
   interactions <- interactions[genes, genes]
   edges[c("x", "x_parent")] <- 0.4 - (1 - edges[c("x", "x_parent")] / max(edges$x)) * 0.22 * n
-  cells <- new_frame(x = rep(seq_len(n), each = n), y = rep(seq_len(n), n), value = as.vector(interactions))
+  cells <- new_frame(
+    x = rep(seq_len(n), each = n), y = rep(seq_len(n), n), value = as.vector(interactions)
+  )
   ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_raster(ggplot2::aes(fill = .data$value), cells) +
     ggplot2::geom_segment(
@@ -34,7 +36,8 @@ ccm_plot_matrix <- function(x, genes = NULL) {
     ) +
     ggplot2::scale_fill_gradient2(
       "Interaction",
-      low = "#B35806", high = "#0B4F8A", na.value = "grey85", limits = c(-1, 1) * max(abs(closeness), 0.1)
+      low = "#B35806", high = "#0B4F8A", na.value = "grey85",
+      limits = c(-1, 1) * max(abs(closeness), 0.1)
     ) +
     ggplot2::coord_equal() +
     plain_theme() +
@@ -67,7 +70,9 @@ interaction_matrix <- function(x, genes, call) {
   }
   genes <- unique(known_genes(genes, all, "genes", call))
   if (!length(genes) %in% 2:500) {
-    stop_coevrs("limit", "Choose 2 to 500 genes with {.arg genes}; there are {length(genes)}.", call)
+    stop_coevrs(
+      "limit", "Choose 2 to 500 genes with {.arg genes}; there are {length(genes)}.", call
+    )
   }
   rows <- which(x$gene1 %in% genes & x$gene2 %in% genes)
   cells <- cbind(match(x$gene1[rows], genes), match(x$gene2[rows], genes))

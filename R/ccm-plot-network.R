@@ -27,13 +27,16 @@ ccm_plot_network <- function(network, clusters = NULL) {
   circles <- pack_circles(tabulate(cluster))
   circles$label <- levels(cluster)
   nodes <- place_in_circles(network, cluster, circles)
-  nodes$colour <- rep_len(grDevices::hcl.colors(12L, "Dark 3")[(1:12 * 5L) %% 12L + 1L], nlevels(cluster))[cluster]
+  nodes$colour <- rep_len(
+    grDevices::hcl.colors(12L, "Dark 3")[(1:12 * 5L) %% 12L + 1L], nlevels(cluster)
+  )[cluster]
   from <- parts$ends[, 1L]
   to <- parts$ends[, 2L]
   negative <- (igraph::edge_attr(network, "interaction") %||% parts$weight) < 0
   links <- new_frame(
     x = nodes$x[from], y = nodes$y[from], x_end = nodes$x[to], y_end = nodes$y[to],
-    colour = ifelse(negative, "#E08214", "grey35"), alpha = ifelse(cluster[from] == cluster[to], 0.55, 0.12)
+    colour = ifelse(negative, "#E08214", "grey35"),
+    alpha = ifelse(cluster[from] == cluster[to], 0.55, 0.12)
   )
   n <- nrow(nodes)
   nodes$label <- short_names(parts$genes)
@@ -44,8 +47,13 @@ ccm_plot_network <- function(network, clusters = NULL) {
       ggplot2::aes(xend = .data$x_end, yend = .data$y_end), links,
       colour = links$colour, alpha = links$alpha, linewidth = line_width_for(n) * 0.7
     ) +
-    ggplot2::geom_point(data = nodes, colour = nodes$colour, size = min(3.5, 40 / sqrt(n)), stroke = 0) +
-    ggplot2::geom_text(ggplot2::aes(label = .data$label), named, size = 2.6, check_overlap = TRUE, vjust = if (n <= 80L) -1 else 0) +
+    ggplot2::geom_point(
+      data = nodes, colour = nodes$colour, size = min(3.5, 40 / sqrt(n)), stroke = 0
+    ) +
+    ggplot2::geom_text(
+      ggplot2::aes(label = .data$label), named, size = 2.6, check_overlap = TRUE,
+      vjust = if (n <= 80L) -1 else 0
+    ) +
     ggplot2::scale_x_continuous(NULL, NULL, expand = c(0.08, 0)) +
     ggplot2::scale_y_continuous(NULL, NULL) +
     ggplot2::coord_equal(clip = "off") +
@@ -75,5 +83,7 @@ place_in_circles <- function(network, cluster, circles) {
     places[genes, ] <- centred / max(sqrt(rowSums(centred^2)), 1e-9)
   }
   circles <- circles[as.integer(cluster), ]
-  new_frame(x = circles$x + circles$radius * places[, 1L], y = circles$y + circles$radius * places[, 2L])
+  new_frame(
+    x = circles$x + circles$radius * places[, 1L], y = circles$y + circles$radius * places[, 2L]
+  )
 }

@@ -25,7 +25,9 @@ ccm_plot_profiles <- function(profiles, tree, genes = NULL) {
   }
   edges <- edge_coordinates(tree)
   tips <- edges[!is.na(edges$name), ]
-  present <- (profiles[match(tips$name[order(tips$y)], rownames(profiles)), shown, drop = FALSE] > 0L) + 0
+  present <- (
+    profiles[match(tips$name[order(tips$y)], rownames(profiles)), shown, drop = FALSE] > 0L
+  ) + 0
   if (is.null(genes) && length(shown) > 2L) {
     distances <- stats::dist(t(replace(present, is.na(present), 0.5)), "manhattan")
     present <- present[, stats::hclust(distances, "average")$order]
@@ -43,7 +45,8 @@ ccm_plot_profiles <- function(profiles, tree, genes = NULL) {
   ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_raster(ggplot2::aes(fill = .data$share), cells) +
     ggplot2::geom_vline(
-      xintercept = if (ncol(share) <= 60L) 0.5 + 0:ncol(share) else 0.5, colour = "white", linewidth = 0.4
+      xintercept = if (ncol(share) <= 60L) 0.5 + 0:ncol(share) else 0.5, colour = "white",
+      linewidth = 0.4
     ) +
     ggplot2::geom_segment(
       ggplot2::aes(xend = .data$x_end, yend = .data$y_end), edge_segments(edges),

@@ -1,11 +1,12 @@
 #' Remove the links that other genes explain
 #'
-#' If gene A depends on B and B on C, then A and C look linked too. This fits the three together, and
-#' removes a link that is no longer significant.
+#' If gene A depends on B and B on C, then A and C look linked too. This fits the three together,
+#' and removes a link that is no longer significant.
 #'
-#' Links are visited from the weakest up, and one is removed only by a clique whose other links still
-#' stand, so no part of the network is ever cut off. Genes with identical or complementary profiles
-#' would explain each other's links away, so when linked they count as one gene and keep the same links.
+#' Links are visited from the weakest up, and one is removed only by a clique whose other links
+#' still stand, so no part of the network is ever cut off. Genes with identical or complementary
+#' profiles would explain each other's links away, so when linked they count as one gene and keep
+#' the same links.
 #'
 #' @inheritParams ccm_fit
 #' @param network An igraph whose vertices are named after columns of `profiles`, as [ccm_network()]
@@ -15,8 +16,8 @@
 #' @param penalty,centre,root As in [ccm_fit()]. The default is what the network's scan used, except
 #'   that states at the root must be given again.
 #' @return The network without the removed links. Its attribute `removed`, as in
-#'   `attr(network, "removed")`, is a data frame of them: `gene1`, `gene2`, `explained_by` (the other
-#'   genes of the clique, joined by `" + "`), and `p`, the link's p-value given those genes.
+#'   `attr(network, "removed")`, is a data frame of them: `gene1`, `gene2`, `explained_by` (the
+#'   other genes of the clique, joined by `" + "`), and `p`, the link's p-value given those genes.
 #' @inherit ccm_network examples
 #' @export
 ccm_prune <- function(network, profiles, tree, max_p = 0.05, size = 3L, penalty = NULL,
@@ -33,7 +34,9 @@ ccm_prune <- function(network, profiles, tree, max_p = 0.05, size = 3L, penalty 
   genes <- parts$genes[order_names(parts$genes)]
   columns <- match_genes(genes, colnames(data$profiles), "the columns of profiles", environment())
   ends <- matrix(match(parts$genes, genes)[parts$ends], ncol = 2L)
-  links <- order(signif(parts$weight, 6L), pmin(ends[, 1L], ends[, 2L]), pmax(ends[, 1L], ends[, 2L]))
+  links <- order(
+    signif(parts$weight, 6L), pmin(ends[, 1L], ends[, 2L]), pmax(ends[, 1L], ends[, 2L])
+  )
   compute <- function(run) {
     rs_ccm_prune(with_columns(data$rust, columns), t(ends[links, , drop = FALSE]), max_p, size, run)
   }
@@ -46,5 +49,7 @@ ccm_prune <- function(network, profiles, tree, max_p = 0.05, size = 3L, penalty 
     p = as.double(found$p)[gone]
   )
   pruned <- igraph::delete_edges(network, links[gone])
-  structure(pruned, removed = rbind(attr(network, "removed"), removed), cliques_fitted = found$fitted)
+  structure(
+    pruned, removed = rbind(attr(network, "removed"), removed), cliques_fitted = found$fitted
+  )
 }

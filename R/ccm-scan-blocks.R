@@ -59,8 +59,8 @@ screen_pairs <- function(plan, folder, run, call) {
 
 #' Read a scan back from its folder
 #'
-#' Reads all or part of what [ccm_scan()] saved in `dir`, one block at a time, so the whole scan need
-#' not fit in memory. The q-values are over all of the scan's tests.
+#' Reads all or part of what [ccm_scan()] saved in `dir`, one block at a time, so the whole scan
+#' need not fit in memory. The q-values are over all of the scan's tests.
 #'
 #' @param dir The folder of a finished scan.
 #' @param query Names of genes. If given, only the pairs that involve one of them are read.

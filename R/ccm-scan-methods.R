@@ -9,7 +9,8 @@
 #'   together, replace each other, or rest on one event.
 #' * `inflation`: how many times wider than the standard normal distribution the bulk of `z` is,
 #'   from the median of all tests. Independent genes give 1 or a little less. Much more means that
-#'   small p-values are no sign of a direct link. It is `NA` after a screen, which fits the extremes.
+#'   small p-values are no sign of a direct link. It is `NA` after a screen, which fits the
+#'   extremes.
 #' * `dropped`: what was left out, counted by reason.
 #' @inherit ccm_scan examples
 #' @export
@@ -66,7 +67,9 @@ print.ccm_scan <- function(x, n = 10L, ...) {
     "CCM scan of", big_number(length(info$genes)), "genes in", big_number(info$n_genomes),
     "genomes:", big_number(nrow(x)), "of", big_number(info$tested + info$failed), "fitted pairs"
   )
-  cat(if (info$screened_out > 0) paste0(" (", big_number(info$screened_out), " screened out)"), "\n\n")
+  cat(
+    if (info$screened_out > 0) paste0(" (", big_number(info$screened_out), " screened out)"), "\n\n"
+  )
   print_table(x[c("gene1", "gene2", "interaction", "se", "q", "score", "events", "status")], n)
   cat("\nNext: summary(), plot(), ccm_network(); as.data.frame() shows every column.\n")
   invisible(x)

@@ -21,7 +21,7 @@ new_scan_table <- function(plan, max_p, query = NULL, max_rows = Inf, call = cal
     found <- rust_value(rs_table_finish(pointer, adjust, run), call)
     if (found$max_p < max_p) {
       inform_coevrs("part", c(
-        "Returning only the pairs with p up to {signif(found$max_p, 3L)}, to bound the memory used.",
+        "Returning only the pairs with p up to {signif(found$max_p, 3L)}, to bound memory.",
         i = "The folder holds them all: see {.fn ccm_read_scan}."
       ))
     }

@@ -5,14 +5,14 @@
 #'
 #' @section Reading the result:
 #' In real genomes small p-values are common, because whole lineages gain or lose many genes at
-#' once. Rank by `score`, which is large only when an interaction is both strong and certain, and see
-#' [summary()][summary.ccm_scan] for how far the p-values are inflated.
+#' once. Rank by `score`, which is large only when an interaction is both strong and certain, and
+#' see [summary()][summary.ccm_scan] for how far the p-values are inflated.
 #'
 #' @section Big jobs:
 #' With `dir`, each block of pairs is saved as it ends, and the same call again carries on from
 #' there. The call then returns at most the 10 million most significant rows, and the folder holds
-#' the rest. Under a [future::plan()] with workers, the blocks go to them, and each worker uses `threads`
-#' threads. Neither changes the result. See `vignette("big-jobs")`.
+#' the rest. Under a [future::plan()] with workers, the blocks go to them, and each worker uses
+#' `threads` threads. Neither changes the result. See `vignette("big-jobs")`.
 #'
 #' @inheritSection ccm_fit The model
 #' @inheritParams ccm_fit
@@ -21,8 +21,8 @@
 #'   range. Genes that differ in one genome or none are always left out.
 #' @param max_p Pairs with a larger p-value get no row. They still count towards every q-value.
 #' @param ... Must be empty.
-#' @param adjust How `q` controls the false discovery rate: `"BH"` (Benjamini and Hochberg) or `"BY"`
-#'   (Benjamini and Yekutieli, under any dependence).
+#' @param adjust How `q` controls the false discovery rate: `"BH"` (Benjamini and Hochberg) or
+#'   `"BY"` (Benjamini and Yekutieli, under any dependence).
 #' @param partners Names of genes. If given, the other gene of each pair is one of them.
 #' @param restarts When to try the further starts that [ccm_fit()] tries: where they could matter
 #'   (`"auto"`), `"always"` or `"never"`.
@@ -117,7 +117,7 @@ choose_genes <- function(data, query, partners, prevalence, threads, call = call
     stop_coevrs("data", c("There is no pair of genes to test.", reasons), call)
   }
   if (length(left_out) > 0L) {
-    heading <- "Scanning {big_number(length(kept))} genes; leaving out {big_number(length(left_out))}."
+    heading <- "Scanning {big_number(length(kept))} genes, and leaving out:"
     inform_coevrs("dropped", c(heading, reasons))
   }
   dropped <- rbind(data$dropped, new_frame(name = genes[left_out], reason = reason[left_out]))
@@ -139,7 +139,10 @@ reason_bullets <- function(genes, reasons) {
   )
   groups <- split(genes, reasons)
   lines <- vapply(names(groups), function(reason) {
-    paste0(big_number(length(groups[[reason]])), " ", wording[[reason]], ": ", examples(groups[[reason]], 3L))
+    paste0(
+      big_number(length(groups[[reason]])), " ", wording[[reason]], ": ",
+      examples(groups[[reason]], 3L)
+    )
   }, "")
   rlang::set_names(gsub("([{}])", "\\1\\1", lines), rep("*", length(lines)))
 }

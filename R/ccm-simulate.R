@@ -16,7 +16,8 @@
 #' tree <- ape::rtree(10)
 #' ccm_simulate(tree, alpha = c(x = 0, y = 0), beta = matrix(c(0, 1, 1, 0), 2))
 #' @export
-ccm_simulate <- function(tree, alpha, beta, root = NULL, threads = getOption("coevrs.threads", 2L)) {
+ccm_simulate <- function(tree, alpha, beta, root = NULL,
+                         threads = getOption("coevrs.threads", 2L)) {
   tree <- check_tree(tree)
   genes <- names(alpha) %||% colnames(beta) %||% rownames(beta) %||% names(beta) %||%
     paste0("gene", seq_along(alpha))

@@ -8,9 +8,9 @@
 #' @inheritParams enrich
 #' @param partners How many of a gene's strongest annotated partners vote.
 #' @return A data frame with a row for each unannotated gene that has an annotated partner, the best
-#'   supported first: `gene`; `term`; `support`, the summed weight of the partners that have the term;
-#'   `share`, their part of all the voters' weight; and `partners`, a list of their names. Of terms
-#'   with equal support, the one with the fewest genes is given.
+#'   supported first: `gene`; `term`; `support`, the summed weight of the partners that have the
+#'   term; `share`, their part of all the voters' weight; and `partners`, a list of their names. Of
+#'   terms with equal support, the one with the fewest genes is given.
 #' @inherit ccm_network examples
 #' @export
 ccm_suggest <- function(network, annotation, partners = 5L) {
@@ -23,7 +23,8 @@ ccm_suggest <- function(network, annotation, partners = 5L) {
   }
   together <- (igraph::edge_attr(network, "interaction") %||% parts$weight) > 0
   links <- new_frame(
-    gene = parts$genes[parts$ends], partner = parts$genes[parts$ends[, 2:1]], weight = rep(parts$weight, 2L)
+    gene = parts$genes[parts$ends], partner = parts$genes[parts$ends[, 2:1]],
+    weight = rep(parts$weight, 2L)
   )
   links <- links[rep(together, 2L) & !links$gene %in% annotated & links$partner %in% annotated, ]
   links <- links[order(links$gene, -links$weight, links$partner, method = "radix"), ]

@@ -76,7 +76,6 @@ describe_value <- function(x) {
 
 check_no_dots <- function(..., call = caller_env()) {
   if (...length() > 0L) {
-    given <- ...names() %||% rep("", ...length())
-    stop_coevrs("argument", "Unknown or unnamed arguments: {examples(given)}.", call)
+    stop_coevrs("argument", "Unknown or unnamed arguments: {examples(...names())}.", call)
   }
 }

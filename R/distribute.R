@@ -70,17 +70,23 @@ start_future <- function(work, task, run) {
   on.exit(options(old))
   globals <- list(on_worker = on_worker, work = work, task = task, run = run[c("threads", "simd")])
   tryCatch(
-    future::future(quote(on_worker(work, task, run)), substitute = FALSE, globals = globals, seed = NULL),
+    future::future(
+      quote(on_worker(work, task, run)), substitute = FALSE, globals = globals, seed = NULL
+    ),
     FutureError = identity
   )
 }
 
 has_ended <- function(future) {
-  inherits(future, "FutureError") || tryCatch(future::resolved(future), FutureError = function(e) TRUE)
+  inherits(future, "FutureError") || tryCatch(
+    future::resolved(future), FutureError = function(e) TRUE
+  )
 }
 
 future_value <- function(future) {
-  if (inherits(future, "FutureError")) future else tryCatch(future::value(future), FutureError = identity)
+  if (inherits(future, "FutureError")) future else tryCatch(
+    future::value(future), FutureError = identity
+  )
 }
 
 # A worker may have an older processor than the machine that sends it work.

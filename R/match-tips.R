@@ -3,7 +3,9 @@
 match_tips <- function(names, tree, unit = "genome", source = "table", call = caller_env()) {
   tips <- tree$tip.label
   if (!all(tips %in% names)) {
-    tips <- ifelse(!tips %in% names & unquoted(tips) %in% setdiff(names, tips), unquoted(tips), tips)
+    tips <- ifelse(
+      !tips %in% names & unquoted(tips) %in% setdiff(names, tips), unquoted(tips), tips
+    )
     tree$tip.label <- tips
   }
   only_data <- names[!names %in% tips]

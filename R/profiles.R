@@ -8,7 +8,8 @@ check_profiles <- function(profiles, arg = caller_arg(profiles), call = caller_e
   } else if (is.atomic(profiles) && is.null(dim(profiles)) && !is.null(names(profiles))) {
     profiles <- as.matrix(profiles)
   }
-  if (!is.matrix(profiles) || !typeof(profiles) %in% c("logical", "integer", "double", "character")) {
+  types <- c("logical", "integer", "double", "character")
+  if (!is.matrix(profiles) || !typeof(profiles) %in% types) {
     what <- "a matrix or data frame of genomes by genes, as read_profiles() returns"
     stop_argument(profiles, what, arg, call)
   }
@@ -91,5 +92,7 @@ decode_counts <- function(codes, values, numbers = spelled_numbers(values), call
 
 first_cell <- function(codes, wanted) {
   at <- arrayInd(which.max(codes %in% wanted), dim(codes))
-  paste0("row ", examples(rownames(codes)[at[[1L]]]), ", column ", examples(colnames(codes)[at[[2L]]]))
+  paste0(
+    "row ", examples(rownames(codes)[at[[1L]]]), ", column ", examples(colnames(codes)[at[[2L]]])
+  )
 }

@@ -30,14 +30,17 @@ read_long_list <- function(table, tips, genes, blank, call) {
   if (prod(lengths(sides)) > .Machine$integer.max) {
     stop_coevrs("limit", "The list makes a table of more than 2 billion cells.", call)
   }
-  cell <- match(names[[1L]], sides[[1L]]) + (match(names[[2L]], sides[[2L]]) - 1L) * length(sides[[1L]])
+  cell <- match(names[[1L]], sides[[1L]]) + (match(names[[2L]], sides[[2L]]) - 1L) *
+    length(sides[[1L]])
   counts <- array(0L, lengths(sides), sides)
   if (length(columns) == 2L) {
     counts[] <- tabulate(cell, length(counts))
   } else {
     amounts <- replace(columns[[3L]], !nzchar(columns[[3L]]), blank %||% NA)
     values <- unique(amounts)
-    codes <- matrix(match(amounts, values), dimnames = list(paste(names[[1L]], names[[2L]]), "count"))
+    codes <- matrix(
+      match(amounts, values), dimnames = list(paste(names[[1L]], names[[2L]]), "count")
+    )
     counts[sort(unique(cell))] <- rowsum(decode_counts(codes, values, call = call), cell)
   }
   counts

@@ -28,7 +28,9 @@ read_wide_table <- function(table, tips, genes, blank, call) {
   summaries <- which(plain_header(table_column(table, id)) %in% summary_headers[1:3])
   dropped <- c(header[setdiff(described, id)], table_column(table, id)[summaries])
   if (length(dropped) > 0L) {
-    inform_coevrs("dropped", "Leaving out what is neither a gene nor a genome: {examples(dropped)}.")
+    inform_coevrs(
+      "dropped", "Leaving out what is neither a gene nor a genome: {examples(dropped)}."
+    )
   }
   table <- table_without(table, rows = summaries)
   codes <- table_without(table, columns = described)$codes
@@ -41,7 +43,9 @@ read_wide_table <- function(table, tips, genes, blank, call) {
     counts <- t(counts)
   }
   colnames(counts) <- mend_gene_names(colnames(counts))
-  structure(counts, dropped = data.frame(name = dropped, reason = rep("annotation", length(dropped))))
+  structure(
+    counts, dropped = data.frame(name = dropped, reason = rep("annotation", length(dropped)))
+  )
 }
 
 # Roary, Panaroo and OrthoFinder can write the names of the copies in place of their number.
@@ -107,7 +111,7 @@ fill_blanks <- function(table, codes, blank, call) {
     if (!0 %in% numbers[used]) {
       stop_coevrs("data", c(
         "The table has empty cells and no zeros; the first is at {first_cell(codes, empty)}.",
-        i = "Give {.code blank = 0} if they mean absent, or {.code blank = NA} if they mean unknown."
+        i = "Give {.code blank = 0} if they mean absent, or {.code blank = NA} if unknown."
       ), call)
     }
     inform_coevrs("blank", c(

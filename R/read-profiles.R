@@ -19,8 +19,8 @@
 #'   that it lacks are left out.
 #' @param genes Whether the genes are the `"rows"` or the `"columns"` of the file (in a long list,
 #'   its first or its second column). By default the tree decides, or else the header of the names.
-#' @param blank What an empty cell means: `0` or `NA`. By default it is `NA` in a table that also has
-#'   zeros. In a table without zeros it is ambiguous, and you are asked.
+#' @param blank What an empty cell means: `0` or `NA`. By default it is `NA` in a table that also
+#'   has zeros. In a table without zeros it is ambiguous, and you are asked.
 #' @return An integer matrix with a row for each genome and a column for each gene. If anything was
 #'   left out, its attribute `dropped` lists the `name` and the `reason`.
 #' @examples

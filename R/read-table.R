@@ -1,5 +1,6 @@
 # Delimited text as people save it: any usual separator, a title above the header, empty rows.
-# Returns `header`; `codes`, a matrix of places in `texts`; and `lines`, each row's line in the file.
+# Returns `header`; `codes`, a matrix of places in `texts`; and `lines`, each row's line in the
+# file.
 read_table <- function(file, call = caller_env()) {
   lines <- read_lines(file, "file", call)
   # A space keeps an empty line in the count of lines.
@@ -48,8 +49,8 @@ check_quotes <- function(cells, separator, width, file, call) {
   swallowing <- spanning[separators >= max(width - 1L, 1L)]
   if (length(swallowing) > 0L) {
     record <- findInterval(match(swallowing[[1L]], cells$codes) - 1L, cumsum(cells$widths)) + 1L
-    stop_coevrs("file", "Line {cells$lines[[record]]} of {examples(file)} opens a quote that it
-                         does not close.", call)
+    where <- paste("Line", cells$lines[[record]])
+    stop_coevrs("file", paste(where, "of {examples(file)} opens a quote that never closes."), call)
   }
 }
 

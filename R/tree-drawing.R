@@ -54,8 +54,12 @@ gene_axis <- function(genes) {
   named <- seq_len(if (length(genes) <= 100L) length(genes) else 0L)
   size <- text_size_for(length(genes))
   list(
-    ggplot2::scale_x_continuous(NULL, named, labels = short_names(genes[named]), expand = c(0.01, 0)),
-    ggplot2::theme(axis.text.x = ggplot2::element_text(angle = 90, hjust = 1, vjust = 0.5, size = size))
+    ggplot2::scale_x_continuous(
+      NULL, named, labels = short_names(genes[named]), expand = c(0.01, 0)
+    ),
+    ggplot2::theme(
+      axis.text.x = ggplot2::element_text(angle = 90, hjust = 1, vjust = 0.5, size = size)
+    )
   )
 }
 

@@ -38,7 +38,10 @@ fit <- function() {
     fit <- function(set) ccm_fit(data$profiles[, set], data$tree)
     ours <- mean(vapply(sets, function(set) stats::median(replicate(9L, seconds(fit(set)))), 0))
     theirs <- evolccm_seconds(data, sets, stated)
-    report(table = name, genes = length(sets[[1L]]), ms = ours * 1e3, evolccm = theirs, ratio = round(theirs / ours))
+    report(
+      table = name, genes = length(sets[[1L]]), ms = ours * 1e3, evolccm = theirs,
+      ratio = round(theirs / ours)
+    )
   }
   compare("archaea", real_data("archaea", 8L), split(1:8, 1:4), 1.2)
   compare("complex I", complex_i(), split(1:12, rep(1:6, each = 2L)), 0.25)
@@ -52,7 +55,10 @@ triangles <- function() {
   ours <- ours / attr(pruned, "cliques_fitted")
   cliques <- lapply(sample(igraph::cliques(network, 3L, 3L), 5L), names)
   theirs <- evolccm_seconds(data, cliques, 0.85)
-  report(triangles = attr(pruned, "cliques_fitted"), us = ours * 1e6, evolccm = theirs, ratio = round(theirs / ours))
+  report(
+    triangles = attr(pruned, "cliques_fitted"), us = ours * 1e6, evolccm = theirs,
+    ratio = round(theirs / ours)
+  )
 }
 
 run_sections(scan = scan, fit = fit, triangles = triangles)

@@ -17,12 +17,19 @@ bacteria <- function() {
 
 linear <- function() {
   tree <- real_data("bacteria")$tree
-  sizes <- list(c(250L, 60L), c(1000L, 60L), c(4000L, 60L), c(16000L, 60L), c(250L, 190L), c(250L, 600L))
+  sizes <- list(
+    c(250L, 60L), c(1000L, 60L), c(4000L, 60L), c(16000L, 60L), c(250L, 190L), c(250L, 600L)
+  )
   for (size in sizes) {
     part <- ape::keep.tip(tree, sample(tree$tip.label, size[[1L]]))
-    data <- list(tree = part, profiles = independent_genes(part, size[[2L]], size[[1L]] * c(0.05, 0.2)))
+    data <- list(
+      tree = part, profiles = independent_genes(part, size[[2L]], size[[1L]] * c(0.05, 0.2))
+    )
     time <- seconds(scan <- scan_quietly(data))
-    report(tips = size[[1L]], pairs = nrow(scan), ns_a_pair_and_tip = time / nrow(scan) / size[[1L]] * 1e9)
+    report(
+      tips = size[[1L]], pairs = nrow(scan),
+      ns_a_pair_and_tip = time / nrow(scan) / size[[1L]] * 1e9
+    )
   }
 }
 
@@ -42,7 +49,10 @@ checkpoints <- function() {
     whole <- seconds(scan_quietly(data, dir = dir))
     folder <- list(path = dir)
     copy <- function(file) coevrs:::write_part(folder, file, coevrs:::read_part(folder, file))
-    report(table = name, seconds = whole, share = seconds(lapply(list.files(dir, "^block"), copy)) / whole)
+    report(
+      table = name, seconds = whole,
+      share = seconds(lapply(list.files(dir, "^block"), copy)) / whole
+    )
   }
 }
 

@@ -6,7 +6,7 @@
 \alias{coevrs-package}
 \title{coevrs: Find Co-Evolution on Phylogenies}
 \description{
-Finds genes that are gained and lost together on a phylogeny with the Community Coevolution Model of Liu and others (2023) \doi{10.1093/sysbio/syac052}. The computation is done in 'Rust'.
+Three ways to find co-evolution on phylogenies, computed in 'Rust'. The Community Coevolution Model of Liu and others (2023) \doi{10.1093/sysbio/syac052} finds genes that are gained and lost together. A reversible-jump sampler after Meyer and others (2019) \doi{10.1073/pnas.1813836116} infers a tree together with its coevolving pairs of nucleotides. Local co-evolution after Tuller and others (2010) \doi{10.1186/1471-2105-11-43} finds sets of genes that evolve alike on a part of the tree.
 }
 \section{Options}{
 

@@ -42,19 +42,27 @@ against_random_starts <- function(n_pairs = 2000L, n_starts = 30L) {
     random <- replicate(n_starts, fit(c(rbind(
       rates + stats::rnorm(2L * n_pairs, 0.5, 1.5), matrix(stats::rnorm(3L * n_pairs, 0, 1.2), 3L)
     )))$objective)
-    report(table = name, pairs = n_pairs, beaten = mean(apply(random, 1L, min) < ours$objective - 0.01))
+    report(
+      table = name, pairs = n_pairs, beaten = mean(apply(random, 1L, min) < ours$objective - 0.01)
+    )
   }
 }
 
-# Each simulated gene has the rate and bias of a real one.
+# Genes with 5 to 50 changes, and genes with the rates and biases of the real ones, most of them
+# rare.
 calibration <- function() {
   for (name in c("vtec", "sepi", "human")) {
     data <- real_data(name, 300L)
     alone <- apply(data$profiles, 2L, function(gene) coef(ccm_fit(gene, data$tree)))
     alone <- alone[, sample.int(ncol(alone), 400L, replace = TRUE)]
-    data$profiles <- ccm_simulate(data$tree, unname(alone[1L, ]), unname(alone[2L, ]))
-    p <- scan_quietly(data)$p
-    report(tree = name, pairs = length(p), under_0.05 = mean(p < 0.05), under_0.001 = mean(p < 0.001))
+    tables <- list(
+      generic = independent_genes(data$tree, 400L, c(5, 50)),
+      like_real = ccm_simulate(data$tree, unname(alone[1L, ]), unname(alone[2L, ]))
+    )
+    for (genes in names(tables)) {
+      p <- scan_quietly(list(profiles = tables[[genes]], tree = data$tree))$p
+      report(tree = name, genes = genes, under_0.05 = mean(p < 0.05), under_0.001 = mean(p < 0.001))
+    }
   }
 }
 

@@ -70,7 +70,8 @@ seconds <- function(code) {
 
 # The most memory that this process has held, on Linux.
 peak_gb <- function() {
-  as.double(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))) * 1024 / 1e9
+  as.double(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))) * 1024 /
+    1e9
 }
 
 report <- function(...) {

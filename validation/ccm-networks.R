@@ -26,7 +26,10 @@ default_network <- function(name, n_genes = NULL, ...) {
     triangles = attr(pruned, "cliques_fitted"), clusters = length(sizes), largest = max(sizes),
     mcl = agreement_with_mcl(network), mcl_pruned = agreement_with_mcl(pruned)
   )
-  report(reading = reading, scanning = scanning, linking = linking, pruning = pruning, clustering = clustering)
+  report(
+    reading = reading, scanning = scanning, linking = linking, pruning = pruning,
+    clustering = clustering
+  )
   list(data = data, scan = scan, network = network, clustered = clustered)
 }
 

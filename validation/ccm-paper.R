@@ -40,7 +40,9 @@ hypergeometric <- function(x, y) {
 run_adjusted <- function(x, y) {
   matches <- sum(x & y)
   runs <- sum(rle(x & y)$values)
-  as_few_runs <- stats::phyper(runs, length(x) - matches + 1, max(matches - 1, 0), matches, log.p = TRUE)
+  as_few_runs <- stats::phyper(
+    runs, length(x) - matches + 1, max(matches - 1, 0), matches, log.p = TRUE
+  )
   starts <- c(TRUE, diff(x) != 0 | diff(y) != 0)
   c(ratio = hypergeometric(x, y) + as_few_runs, collapsed = hypergeometric(x[starts], y[starts]))
 }
@@ -74,13 +76,16 @@ figure2 <- function(n = 100L) {
     z <- tidy(ccm_fit(profiles, tree))$statistic[[5L]]
     c(
       ccm = z, ccm_two_sided = abs(z), pagel = -pagel(profiles, tree)[["p"]],
-      jaccard = sum(x & y) / sum(x | y), runs = run_adjusted(x, y), clades = clade_adjusted(x, y, tree)
+      jaccard = sum(x & y) / sum(x | y), runs = run_adjusted(x, y),
+      clades = clade_adjusted(x, y, tree)
     )
   }, double(8L))
   scores <- scores[, !is.na(scores["pagel", ]), drop = FALSE] |>
     structure(linked = interactions[!is.na(scores["pagel", ])] > 0)
   linked <- attr(scores, "linked")
-  auc <- apply(scores, 1L, function(score) (mean(rank(score)[linked]) - (sum(linked) + 1) / 2) / sum(!linked))
+  auc <- apply(
+    scores, 1L, function(score) (mean(rank(score)[linked]) - (sum(linked) + 1) / 2) / sum(!linked)
+  )
   do.call(report, c(pairs = length(linked), as.list(auc)))
 }
 
@@ -113,7 +118,10 @@ figure4 <- function(n = 100L) {
   triplet <- community(3L, cbind(1:2, 3L), c(0.5, 0.8))
   p <- replicate(5L * n, {
     profiles <- simulate_community(tree, triplet, 150)
-    c(tidy(ccm_fit(profiles, tree))$p.value[[7L]], tidy(ccm_fit(profiles[, 1:2], tree))$p.value[[5L]])
+    c(
+      tidy(ccm_fit(profiles, tree))$p.value[[7L]],
+      tidy(ccm_fit(profiles[, 1:2], tree))$p.value[[5L]]
+    )
   })
   report(
     triplets = ncol(p), uniformity_p = stats::ks.test(p[1L, ], "punif")$p.value,
@@ -121,7 +129,8 @@ figure4 <- function(n = 100L) {
   )
   structures <- list(
     line = cbind(1:4, 2:5), star = cbind(3L, c(1:2, 4:5)),
-    partial = cbind(c(1L, 1L, 2L, 3L, 3L, 4L), c(2L, 3L, 3L, 4L, 5L, 5L)), full = t(utils::combn(5L, 2L))
+    partial = cbind(c(1L, 1L, 2L, 3L, 3L, 4L), c(2L, 3L, 3L, 4L, 5L, 5L)),
+    full = t(utils::combn(5L, 2L))
   )
   for (name in names(structures)) {
     beta <- community(5L, structures[[name]], 0.5)
@@ -150,7 +159,8 @@ figure5 <- function() {
   report(
     pairs = nrow(fits), log_p_correlation = stats::cor(log(fits$ccm_p), log(fits$p)),
     same_verdict = mean(significant[, 1L] == significant[, 2L]), ccm_calls = sum(significant[, 1L]),
-    pagel_calls = sum(significant[, 2L]), over_independent = stats::median(fits$ccm - fits$independent),
+    pagel_calls = sum(significant[, 2L]),
+    over_independent = stats::median(fits$ccm - fits$independent),
     over_dependent = stats::median(fits$ccm - fits$dependent),
     best_aic = mean(fits$ccm - 5 > pmax(fits$independent - 4, fits$dependent - 8))
   )

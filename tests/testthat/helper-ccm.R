@@ -3,7 +3,8 @@ quietly <- function(code) {
 }
 
 # `n` genes on a random tree. Each of the `linked` pairs, given as rows of a matrix, interacts.
-simulated_genes <- function(n = 6L, n_tips = 120L, linked = cbind(1L, 2L), strength = 1, seed = 1L) {
+simulated_genes <- function(n = 6L, n_tips = 120L, linked = cbind(1L, 2L), strength = 1,
+                            seed = 1L) {
   withr::local_seed(seed)
   tree <- ape::rtree(n_tips)
   beta <- matrix(0, n, n)
@@ -12,14 +13,16 @@ simulated_genes <- function(n = 6L, n_tips = 120L, linked = cbind(1L, 2L), stren
   list(tree = tree, profiles = ccm_simulate(tree, alpha, beta), alpha = alpha, beta = beta)
 }
 
-# The model's rate matrix, straight from the paper's equations 3 and 4, and its states as rows of 0/1.
+# The model's rate matrix, straight from the paper's equations 3 and 4, and its states.
 ccm_generator <- function(alpha, beta) {
   states <- as.matrix(expand.grid(rep(list(0:1), length(alpha))))
   q <- matrix(0, nrow(states), nrow(states))
   for (from in seq_len(nrow(states))) {
     s <- 2 * states[from, ] - 1
     for (i in seq_along(alpha)) {
-      q[from, from - s[[i]] * 2^(i - 1)] <- exp(alpha[[i]] - s[[i]] * (beta[i, i] + sum(beta[i, -i] * s[-i])))
+      q[from, from - s[[i]] * 2^(i - 1)] <- exp(
+        alpha[[i]] - s[[i]] * (beta[i, i] + sum(beta[i, -i] * s[-i]))
+      )
     }
   }
   list(q = q - diag(rowSums(q)), states = states)
@@ -29,8 +32,12 @@ ccm_generator <- function(alpha, beta) {
 enumerate_histories <- function(profiles, tree, alpha, beta, prior = NULL) {
   model <- ccm_generator(alpha, beta)
   n_states <- nrow(model$q)
-  fits <- function(tip) which(apply(model$states, 1L, function(s) all(s == profiles[tip, ], na.rm = TRUE)))
-  nodes <- as.matrix(expand.grid(c(lapply(tree$tip.label, fits), rep(list(seq_len(n_states)), tree$Nnode))))
+  fits <- function(tip) {
+    which(apply(model$states, 1L, function(s) all(s == profiles[tip, ], na.rm = TRUE)))
+  }
+  nodes <- as.matrix(
+    expand.grid(c(lapply(tree$tip.label, fits), rep(list(seq_len(n_states)), tree$Nnode)))
+  )
   weight <- (prior %||% rep(1 / n_states, n_states))[nodes[, length(tree$tip.label) + 1L]]
   for (e in seq_len(nrow(tree$edge))) {
     p <- as.matrix(Matrix::expm(model$q * tree$edge.length[[e]]))

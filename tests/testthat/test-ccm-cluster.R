@@ -10,10 +10,14 @@ test_that("clusters are those of the dense algorithm, numbered by size", {
   for (inflation in c(1.5, 2, 3)) {
     network <- igraph::sample_islands(5L, 12L, 0.5, 2L)
     network <- igraph::set_vertex_attr(igraph::simplify(network), "name", value = paste0("g", 1:60))
-    network <- igraph::set_edge_attr(network, "weight", value = stats::runif(igraph::ecount(network), 1, 2))
+    network <- igraph::set_edge_attr(
+      network, "weight", value = stats::runif(igraph::ecount(network), 1, 2)
+    )
     cluster <- igraph::V(ccm_cluster(network, inflation))$cluster
     weights <- igraph::as_adjacency_matrix(network, attr = "weight", sparse = FALSE)
-    expect_equal(igraph::compare(cluster, dense_markov_clusters(weights, inflation), "adjusted.rand"), 1)
+    expect_equal(
+      igraph::compare(cluster, dense_markov_clusters(weights, inflation), "adjusted.rand"), 1
+    )
     expect_false(is.unsorted(-tabulate(cluster)))
   }
 })

@@ -24,7 +24,9 @@ test_that("the command writes ParallelEvolCCM's files", {
   expect_identical(readBin("EvolCCM_table.csv", "raw", 2L), as.raw(c(0x1f, 0x8b)))
   expect_identical(readLines("EvolCCM_tree.nwk"), readLines("tree.nwk"))
   for (k in 1:2) {
-    square <- as.matrix(utils::read.delim(paste0("EvolCCM_table.csv", c(".X2", ".pvals")[[k]]), check.names = FALSE))
+    square <- as.matrix(
+      utils::read.delim(paste0("EvolCCM_table.csv", c(".X2", ".pvals")[[k]]), check.names = FALSE)
+    )
     expect_identical(colnames(square), c("vf_b", "'=sum(\"a\")", "amr_a", "vf_a"))
     expect_equal(square[as.matrix(pairs[2:1])], pairs[[7L + k]])
   }

@@ -3,7 +3,9 @@ objective_of <- function(fit) {
     model <- as_alpha_beta(theta, colnames(fit$profiles))
     n <- length(model$alpha)
     rates <- log((fit$genes$changes + 0.5) / sum(fit$tree$edge.length))
-    penalty <- if (fit$centre == "zero") sum(theta^2) else sum((model$alpha - rates)^2) / 4 + sum(theta[-(1:n)]^2)
+    penalty <- if (fit$centre == "zero") sum(theta^2) else sum(
+      (model$alpha - rates)^2
+    ) / 4 + sum(theta[-(1:n)]^2)
     fit$penalty * penalty - ccm_loglik(fit$profiles, fit$tree, model$alpha, model$beta)
   }
 }
@@ -11,10 +13,14 @@ objective_of <- function(fit) {
 test_that("estimates minimise the stated objective, and errors come from its Hessian", {
   for (n in c(1L, 2L, 4L)) {
     data <- simulated_genes(4L, 50L)
-    fit <- ccm_fit(data$profiles[, 1:n, drop = FALSE], data$tree, centre = if (n == 2L) "zero" else "data")
+    fit <- ccm_fit(
+      data$profiles[, 1:n, drop = FALSE], data$tree, centre = if (n == 2L) "zero" else "data"
+    )
     objective <- objective_of(fit)
     theta <- unname(coef(fit))
-    slope <- apply(diag(1e-4, length(theta)), 1L, function(h) objective(theta + h) - objective(theta - h)) / 2e-4
+    slope <- apply(
+      diag(1e-4, length(theta)), 1L, function(h) objective(theta + h) - objective(theta - h)
+    ) / 2e-4
     expect_lt(max(abs(slope)), 1e-3)
     expect_equal(fit$objective, objective(theta))
     expect_equal(fit$log_lik, ccm_loglik(fit$profiles, fit$tree, fit$alpha, fit$beta))
@@ -71,7 +77,9 @@ test_that("constant genes and singletons get no p-value, and a single origin is 
   twice <- function(gene) matrix(gene, 64L, 2L, dimnames = list(tree$tip.label, c("x", "y")))
   link <- function(gene) tidy(ccm_fit(twice(gene), tree))[5L, c("p.value", "status")]
   expect_equal(link(1L), data.frame(p.value = NA_real_, status = "constant"), ignore_attr = TRUE)
-  expect_equal(link(1:64 == 1L), data.frame(p.value = NA_real_, status = "singleton"), ignore_attr = TRUE)
+  expect_equal(
+    link(1:64 == 1L), data.frame(p.value = NA_real_, status = "singleton"), ignore_attr = TRUE
+  )
   expect_identical(link(1:64 <= 16L)$status, "single_origin")
   expect_identical(link(1:64 %% 8L < 2L)$status, "ok")
 })
@@ -86,7 +94,9 @@ test_that("the paper's rule raises the penalty until the condition number is und
 
 test_that("a fit that cannot converge says so, and too many genes are refused", {
   data <- simulated_genes(13L, 20L)
-  expect_warning(fit <- ccm_fit(data$profiles[, 1:2] * NA, data$tree, 0), class = "coevrs_warning_convergence")
+  expect_warning(
+    fit <- ccm_fit(data$profiles[, 1:2] * NA, data$tree, 0), class = "coevrs_warning_convergence"
+  )
   expect_identical(unique(tidy(fit)$status), "not_converged")
   expect_error(ccm_fit(data$profiles, data$tree), "ccm_prune", class = "coevrs_error_limit")
 })

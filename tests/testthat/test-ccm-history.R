@@ -8,9 +8,13 @@ test_that("states and expected changes match an enumeration", {
   # Van Loan's block matrix integrates the gains of x along a branch.
   gains <- all$q * outer(all$states[, 1L] == 0L, all$states[, 1L] == 1L)
   for (e in seq_len(nrow(tiny_tree$edge))) {
-    block <- Matrix::expm(rbind(cbind(all$q, gains), cbind(0 * gains, all$q)) * tiny_tree$edge.length[[e]])
+    block <- Matrix::expm(
+      rbind(cbind(all$q, gains), cbind(0 * gains, all$q)) * tiny_tree$edge.length[[e]]
+    )
     given_ends <- as.matrix(block[1:4, 5:8] / block[1:4, 1:4])
-    expect_equal(history$gains[[e, "x"]], sum(posterior * given_ends[all$nodes[, tiny_tree$edge[e, ]]]))
+    expect_equal(
+      history$gains[[e, "x"]], sum(posterior * given_ends[all$nodes[, tiny_tree$edge[e, ]]])
+    )
   }
 })
 

@@ -27,7 +27,9 @@ test_that("on an unrooted tree, the place of the root does not matter", {
 test_that("independent genes multiply, up to 16 of them", {
   data <- simulated_genes(17L, 8L)
   bias <- seq(-1, 1, length.out = 16L)
-  loglik <- function(j) ccm_loglik(data$profiles[, j, drop = FALSE], data$tree, rep(-1, length(j)), bias[j])
+  loglik <- function(j) {
+    ccm_loglik(data$profiles[, j, drop = FALSE], data$tree, rep(-1, length(j)), bias[j])
+  }
   expect_equal(loglik(1:16), sum(vapply(1:16, loglik, 0)))
   expect_error(loglik(1:17), "ccm_prune", class = "coevrs_error_limit")
 })
@@ -35,5 +37,7 @@ test_that("independent genes multiply, up to 16 of them", {
 test_that("very high rates give the stationary answer, or a refusal", {
   stationary <- 7 * log(0.5)
   expect_equal(ccm_loglik(tiny_profiles, tiny_tree, c(25, 25), c(0, 0)), stationary)
-  expect_error(ccm_loglik(tiny_profiles, tiny_tree, c(900, 0), c(0, 0)), class = "coevrs_error_limit")
+  expect_error(
+    ccm_loglik(tiny_profiles, tiny_tree, c(900, 0), c(0, 0)), class = "coevrs_error_limit"
+  )
 })

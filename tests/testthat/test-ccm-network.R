@@ -9,7 +9,9 @@ test_that("a network holds the strong, significant pairs of the wanted sign", {
 })
 
 test_that("a link needs a good rank at one of its ends, and equal links share a rank", {
-  ranks <- best_rank(c("a", "a", "a", "b", "b"), c("b", "c", "d", "c", "d"), rep(0, 5L), c(3, 2, 2, 1, 0.5))
+  ranks <- best_rank(
+    c("a", "a", "a", "b", "b"), c("b", "c", "d", "c", "d"), rep(0, 5L), c(3, 2, 2, 1, 0.5)
+  )
   expect_identical(ranks, c(1L, 1L, 1L, 2L, 2L))
 })
 

@@ -24,7 +24,10 @@ test_that("the result is that of visiting the links one by one", {
   for (link in asplit(igraph::as_edgelist(network)[order(igraph::E(network)$weight), ], 1L)) {
     linked <- igraph::as_adjacency_matrix(naive, sparse = FALSE)
     thirds <- names(which(colSums(linked[link, ]) == 2))
-    p <- vapply(thirds, function(third) tidy(ccm_fit(data$profiles[, c(link, third)], data$tree))$p.value[[7L]], 0)
+    p <- vapply(
+      thirds,
+      function(third) tidy(ccm_fit(data$profiles[, c(link, third)], data$tree))$p.value[[7L]], 0
+    )
     if (any(p > 0.05)) naive <- igraph::delete_edges(naive, paste(link, collapse = "|"))
   }
   expect_lt(igraph::ecount(naive), igraph::ecount(network))

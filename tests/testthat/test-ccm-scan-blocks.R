@@ -32,7 +32,9 @@ test_that("the screen keeps the true pairs, fits its share, and counts all pairs
 
 test_that("the screen keeps the best pairs even when their ties exceed its share", {
   data <- simulated_genes(5L)
-  profiles <- structure(data$profiles[, c(rep(1L, 6L), 2:5)], dimnames = list(data$tree$tip.label, 1:10))
+  profiles <- structure(
+    data$profiles[, c(rep(1L, 6L), 2:5)], dimnames = list(data$tree$tip.label, 1:10)
+  )
   expect_gte(sum(ccm_scan(profiles, data$tree, screen = TRUE)$gene2 %in% 2:6), 15L)
 })
 

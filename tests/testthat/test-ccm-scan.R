@@ -5,11 +5,17 @@ test_that("each row is the pair's own fit, and the true pair comes first", {
   expect_identical(paste0(scan$gene1, scan$gene2)[1:2], c("ef", "ab"))
   for (i in seq_len(nrow(scan))) {
     fit <- ccm_fit(profiles[, c(scan$gene1[[i]], scan$gene2[[i]])], data$tree)
-    row <- unlist(scan[i, c("rate1", "rate2", "bias1", "bias2", "interaction", "se", "p", "events")])
-    expected <- c(coef(fit), unlist(tidy(fit)[5L, c("std.error", "p.value")]), min(fit$genes$changes))
+    row <- unlist(
+      scan[i, c("rate1", "rate2", "bias1", "bias2", "interaction", "se", "p", "events")]
+    )
+    expected <- c(
+      coef(fit), unlist(tidy(fit)[5L, c("std.error", "p.value")]), min(fit$genes$changes)
+    )
     expect_equal(unname(row), unname(expected), tolerance = 1e-6)
   }
-  expect_equal(scan$score, sign(scan$z) * pmax(abs(scan$interaction) - stats::qnorm(0.975) * scan$se, 0))
+  expect_equal(
+    scan$score, sign(scan$z) * pmax(abs(scan$interaction) - stats::qnorm(0.975) * scan$se, 0)
+  )
   expect_identical(order(-abs(scan$score), scan$p), 1:15)
 })
 
@@ -44,7 +50,9 @@ test_that("a query gives its pairs, with the query first", {
 test_that("genes that are left out are counted and listed", {
   data <- simulated_genes(3L)
   profiles <- cbind(data$profiles, `{all}` = 1L, one = 1:120 == 1L, rare = 1:120 %in% c(1L, 60L))
-  expect_message(scan <- ccm_scan(profiles, data$tree, prevalence = c(0.05, 1)), "{all}", fixed = TRUE)
+  expect_message(
+    scan <- ccm_scan(profiles, data$tree, prevalence = c(0.05, 1)), "{all}", fixed = TRUE
+  )
   expect_identical(attr(scan, "dropped")$reason, c("constant", "singleton", "prevalence"))
   expect_identical(nrow(scan), 3L)
   expect_error(ccm_scan(profiles[, 3:5], data$tree), "no pair", class = "coevrs_error_data")
@@ -67,6 +75,8 @@ test_that("independent genes are seldom significant", {
   withr::local_seed(3L)
   tree <- ape::rtree(80L)
   tree$edge.length <- tree$edge.length * 1e-4
-  scan <- quietly(ccm_scan(ccm_simulate(tree, stats::rnorm(80L, 7.5, 0.5), stats::rnorm(80L, 0, 0.3)), tree))
+  scan <- quietly(
+    ccm_scan(ccm_simulate(tree, stats::rnorm(80L, 7.5, 0.5), stats::rnorm(80L, 0, 0.3)), tree)
+  )
   expect_equal(mean(scan$p < 0.05), 0.04, tolerance = 0.5)
 })

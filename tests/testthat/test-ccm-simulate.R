@@ -4,7 +4,11 @@ test_that("tip patterns occur as often as their likelihood says", {
   patterns <- as.matrix(expand.grid(rep(list(0:1), 4L)))
   for (root in list("flat", "stationary", c(1, 0))) {
     expected <- apply(patterns, 1L, function(pattern) {
-      exp(ccm_loglik(matrix(pattern, 2L, dimnames = list(c("a", "b"), NULL)), tree, tiny_alpha, tiny_beta, root))
+      exp(
+        ccm_loglik(
+          matrix(pattern, 2L, dimnames = list(c("a", "b"), NULL)), tree, tiny_alpha, tiny_beta, root
+        )
+      )
     })
     parameters <- list(alpha = tiny_alpha, beta = tiny_beta)
     states <- simulate_states(tree, parameters, check_root(root, 1:2, tree), 20000L, 2L)
@@ -23,7 +27,9 @@ test_that("a large group's stationary root has the chain's correlations", {
 
 test_that("the seed fixes the result at any number of threads", {
   tree <- simulated_genes()$tree
-  run <- function(seed, threads) withr::with_seed(seed, ccm_simulate(tree, rep(0, 9L), rep(0, 9L), threads = threads))
+  run <- function(seed, threads) {
+    withr::with_seed(seed, ccm_simulate(tree, rep(0, 9L), rep(0, 9L), threads = threads))
+  }
   expect_identical(run(1L, 1L), run(1L, 2L))
   expect_false(identical(run(1L, 1L), run(2L, 1L)))
 })

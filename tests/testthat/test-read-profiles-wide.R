@@ -40,6 +40,8 @@ test_that("empty cells are unknown beside zeros, and ambiguous without them", {
 
 test_that("text among the counts, and a missing header, are errors", {
   file <- text_file("genome,x,y", "a,1,0", "b,0,maybe")
-  expect_error(read_profiles(file), "\"maybe\".*row \"b\", column \"y\"", class = "coevrs_error_data")
+  expect_error(
+    read_profiles(file), "\"maybe\".*row \"b\", column \"y\"", class = "coevrs_error_data"
+  )
   expect_error(read_profiles(text_file("a,1,1", "b,0,1")), "no header", class = "coevrs_error_file")
 })

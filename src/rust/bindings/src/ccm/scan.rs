@@ -11,6 +11,8 @@ use crate::host::watch;
 /// A kept fit in R: two genes, five parameters and a standard error.
 const FIT_WIDTH: usize = 8;
 
+type Column = fn(&Row) -> f64;
+
 fn pairs(plan: &List) -> Pairs {
     let flags = |name| {
         field::<Vec<Rbool>>(plan, name)
@@ -133,7 +135,7 @@ fn rs_table_finish(mut table: ExternalPtr<Option<Table>>, adjust: &str, run: Lis
         })?;
         let n = table.tally.rows as usize;
         let mut genes = [(); 2].map(|()| Integers::new(n));
-        let numbers: [(&str, fn(&Row) -> f64); 9] = [
+        let numbers: [(&str, Column); 9] = [
             ("interaction", |row| row.fit.interaction()),
             ("se", |row| row.fit.se),
             ("p", |row| row.fit.p()),

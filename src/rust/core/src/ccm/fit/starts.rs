@@ -1,5 +1,7 @@
 //! Where the descents begin.
 
+use std::ops::Range;
+
 use nalgebra::DMatrix;
 
 use super::{invert, Fit, Problem};
@@ -19,6 +21,8 @@ pub fn independent(study: &Study, genes: &[usize]) -> Vec<f64> {
 
 /// A pair gets every further start when its first fit is this significant.
 const SIGNIFICANT: f64 = 3.0;
+/// Or when a standard error is this large.
+const VAGUE: f64 = 1.0;
 /// Otherwise it gets one, and another for each step of this size in the correlation of its profiles.
 const CORRELATION_STEP: f64 = 0.06;
 
@@ -29,11 +33,16 @@ pub fn needed(study: &Study, genes: &[usize], first: &Fit) -> usize {
     if first.converged && genes.len() > 2 {
         return 2;
     }
-    if !first.converged || first.z(beta(2, 0, 1)).abs() > SIGNIFICANT {
+    if is_vague(first) || first.z(beta(2, 0, 1)).abs() > SIGNIFICANT {
         return usize::MAX;
     }
     let [a, b] = [0, 1].map(|i| &study.genes[genes[i]].profile);
     1 + (a.correlation(b).abs() / CORRELATION_STEP) as usize
+}
+
+/// Whether the data barely determine some parameter, as for rare genes. Minima are then many.
+fn is_vague(fit: &Fit) -> bool {
+    !fit.converged || (0..fit.theta.len()).any(|k| fit.standard_error(k) > VAGUE)
 }
 
 /// The further starts, the most often useful first.
@@ -76,8 +85,11 @@ pub fn others(study: &Study, genes: &[usize], first: &Fit) -> Vec<Vec<f64>> {
         }
         from_parsimony(0.0, theta)
     };
-    let mut quicker = first.theta.clone();
-    quicker[..n].iter_mut().for_each(|rate| *rate += 2.0);
+    let quicker = |genes: Range<usize>| {
+        let mut theta = first.theta.clone();
+        theta[genes].iter_mut().for_each(|rate| *rate += 2.0);
+        theta
+    };
     // Each gene in the role that the next one has in the first fit.
     let mut exchanged = first.theta.clone();
     for (i, next) in (0..n).map(|i| (i, (i + 1) % n)) {
@@ -103,11 +115,15 @@ pub fn others(study: &Study, genes: &[usize], first: &Fit) -> Vec<Vec<f64>> {
         corner(1.0, 1.0),
         from_parsimony(2.0, tips.clone()),
         corner(-1.0, 1.0),
-        quicker,
+        quicker(0..n),
         from_parsimony(0.0, tips.clone()),
         exchanged,
     ];
     starts.extend((0..n).map(contrary));
+    if is_vague(first) {
+        starts.extend((0..n).map(|i| quicker(i..i + 1)));
+        starts.extend([-1.5, 1.5].map(|bias| from_parsimony(3.0, corner(bias, bias))));
+    }
     // Beyond the vector lanes each start is paid for in full, and the price doubles with each gene.
     if n > lanes::MAX_GENES {
         starts.truncate(if n <= 8 { 4 } else { 2 });

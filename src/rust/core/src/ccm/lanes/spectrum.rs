@@ -131,10 +131,10 @@ impl<S: Lanes, const K: usize> Spectrum<S, K> {
     #[inline(always)]
     pub fn add_by_rate(&self, mut by_mode: Matrix<S, K>, by_rate: &mut PerFlip<S, K>) {
         let zero = self.value[0];
-        for a in 1..K {
-            by_mode[0][a] = by_mode[0][a] / self.value[a];
-            for b in 1..a {
-                let inverse = zero.constant(1.0) / (self.value[a] - self.value[b]);
+        for (a, &value) in self.value.iter().enumerate().skip(1) {
+            by_mode[0][a] = by_mode[0][a] / value;
+            for (b, &other) in self.value.iter().enumerate().take(a).skip(1) {
+                let inverse = zero.constant(1.0) / (value - other);
                 let inverse = self.close(a, b).select(zero + 1.0, inverse);
                 by_mode[a][b] *= inverse;
                 by_mode[b][a] *= inverse;
