@@ -1,6 +1,6 @@
 //! A module, and when two of them are the same (section 5.2.1 of the paper).
 
-const SAME_JACCARD: f64 = 0.7;
+pub const SAME_JACCARD: f64 = 0.7;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Module {

@@ -5,9 +5,12 @@
 //!
 //! score = (Fisher's combination of S) - log C(m, n) - log m - cost of the units.
 
+use ndarray::ArrayView2;
+
 use super::template::{Sums, Template};
 use crate::local::evidence::{combined, likely_members, ln_choose};
 use crate::local::measure::{is_constant, is_most};
+use crate::local::module::{jaccard, SAME_JACCARD};
 use crate::local::search::Context;
 use crate::local::Module;
 
@@ -219,6 +222,26 @@ pub fn with_stragglers(cx: Context, module: &Module) -> Option<Vec<usize>> {
     };
     let genes: Vec<usize> = (0..cx.table.n_genes()).filter(belongs).collect();
     (pattern.1 > 0.8 && 2 * genes.len() <= 3 * module.genes.len()).then_some(genes)
+}
+
+/// Whether `module` is a few genes that follow the template of `host`, on about the same units.
+pub fn is_remnant(labels: ArrayView2<f64>, module: &Module, host: &Module) -> bool {
+    let template = |genes: &[usize]| {
+        let profile = |&gene: &usize| {
+            host.units
+                .iter()
+                .map(|&unit| labels[[unit, gene]])
+                .collect()
+        };
+        Template::of(
+            &genes.iter().map(profile).collect::<Vec<_>>(),
+            host.units.len(),
+        )
+        .values()
+    };
+    5 * module.genes.len() <= host.genes.len()
+        && jaccard(&module.units, &host.units) >= SAME_JACCARD
+        && Sums::of(&template(&host.genes), &template(&module.genes)).correlation() > 0.9
 }
 
 pub fn score(cx: Context, module: &Module) -> f64 {

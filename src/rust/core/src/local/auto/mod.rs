@@ -63,7 +63,7 @@ pub(super) fn search(
                 is_fresh = false;
                 if let Some(module) = module {
                     table.mask(&module);
-                    accepted.push(module);
+                    add(problem, &mut accepted, module);
                 }
             }
         }
@@ -76,6 +76,23 @@ pub(super) fn search(
         accepted.extend(box_score::single_units(Context::new(problem, &table)));
     }
     Ok(distinct(accepted))
+}
+
+/// Accepts `module`, or merges it into a correlation module of which it is a remnant.
+fn add(problem: &Problem, accepted: &mut Vec<Module>, module: Module) {
+    let is_host = |host: &&mut Module| {
+        problem.settings.measure == Measure::Correlation
+            && problem.settings.threshold.is_none()
+            && correlation::is_remnant(problem.labels, &module, host)
+    };
+    match accepted.iter_mut().find(is_host) {
+        Some(host) => {
+            host.genes.extend(module.genes);
+            host.genes.sort_unstable();
+            host.genes.dedup();
+        }
+        None => accepted.push(module),
+    }
 }
 
 /// The significant modules that this round's seeds lead to. They are in the order of their quick
