@@ -48,7 +48,7 @@ screen_pairs <- function(plan, folder, run, call) {
   if (!is.null(folder) && has_part(folder, "screen.rds")) {
     return(read_part(folder, "screen.rds", call))
   }
-  bytes <- 24 * max(plan$profile) * length(plan$data$tree$child) + 4.25 * rs_scan_count(plan)
+  bytes <- 20 * max(plan$profile) * length(plan$data$tree$child) + 4.25 * rs_scan_count(plan)
   check_memory(bytes, "The screen", "Narrow {.arg prevalence}, or scan without it.", call)
   chosen <- rust_value(rs_scan_screen(prepare_scan(plan, run), plan$screen, run), call)
   if (!is.null(folder)) {

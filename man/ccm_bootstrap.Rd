@@ -21,10 +21,10 @@ ccm_bootstrap(
 \item{threads}{The number of threads. It never changes the result.}
 }
 \value{
-A data frame with a row for each parameter: \code{term}, \code{gene1}, \code{gene2} and \code{estimate}, as in
-\link[=tidy.ccm_fit]{tidy()}; \code{std.error}, the bootstrap's, and \code{hessian.se}, the fit's; \code{bias}; and
-\code{conf.low} and \code{conf.high}. Its attribute \code{draws} holds the estimates, with a row for each table
-whose fit converged.
+A data frame with a row for each parameter: \code{term}, \code{gene1}, \code{gene2} and \code{estimate}, as
+in \link[=tidy.ccm_fit]{tidy()}; \code{std.error}, the bootstrap's, and \code{hessian.se}, the fit's; \code{bias};
+and \code{conf.low} and \code{conf.high}. Its attribute \code{draws} holds the estimates, with a row for each
+table whose fit converged.
 }
 \description{
 Simulates tables from a fit and fits each again. Where the spread of those estimates differs from

@@ -26,7 +26,8 @@ the place of the root then does not matter.}
 }
 \value{
 The tree with the new lengths, whose total is that of the old. Tips that the table lacks
-are dropped. Its attribute \code{log_lik_gain} is the rise in the penalised log-likelihood of all genes.
+are dropped. Its attribute \code{log_lik_gain} is the rise in the penalised log-likelihood of all
+genes.
 }
 \description{
 Some lineages gain or lose many genes at once, which makes unrelated genes look linked. This fits

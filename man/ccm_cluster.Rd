@@ -11,8 +11,8 @@ ccm_cluster(
 )
 }
 \arguments{
-\item{network}{An igraph with named vertices, as \code{\link[=ccm_network]{ccm_network()}} or \code{\link[=ccm_prune]{ccm_prune()}} returns. Its edge
-attribute \code{weight} is used if it has one.}
+\item{network}{An igraph with named vertices, as \code{\link[=ccm_network]{ccm_network()}} or \code{\link[=ccm_prune]{ccm_prune()}} returns. Its
+edge attribute \code{weight} is used if it has one.}
 
 \item{inflation}{From 1.1 to 10. Larger values give smaller clusters.}
 

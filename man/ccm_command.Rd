@@ -14,8 +14,8 @@ The paths of the files, invisibly.
 }
 \description{
 The body of \code{coevrs-scan}, a script that takes ParallelEvolCCM's flags and writes its files. Find
-the script with \code{system.file("exec", "coevrs-scan", package = "coevrs")}, and run it with \code{--help}.
-It exits with a status other than 0 on any error.
+the script with \code{system.file("exec", "coevrs-scan", package = "coevrs")}, and run it with
+\code{--help}. It exits with a status other than 0 on any error.
 }
 \section{Files}{
 

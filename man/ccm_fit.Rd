@@ -44,8 +44,8 @@ An object of class \code{ccm_fit}, with the methods in \link{ccm_fit-methods}. I
 condition number; and \code{dropped}, the genomes that were left out.
 }
 \description{
-Estimates how fast each of 1 to 12 genes is gained and lost on a tree, and how each pair interacts
-given all the others. To search a whole table for interacting pairs, use \code{\link[=ccm_scan]{ccm_scan()}}.
+Estimates how fast each of 1 to 12 genes is gained and lost on a tree, and how each pair
+interacts given all the others. To search a whole table for interacting pairs, use \code{\link[=ccm_scan]{ccm_scan()}}.
 }
 \section{The model}{
 
@@ -63,8 +63,8 @@ negative when each tends to replace the other. A gene leaves a state that its pa
 \section{The fit}{
 
 The fit minimises minus the log-likelihood plus \code{penalty} times the squared distance of the
-parameters from their centre, from a fixed set of starts. Standard errors come from the Hessian of
-that objective, and p-values from the ratio of an estimate to its standard error.
+parameters from their centre, from a fixed set of starts. Standard errors come from the Hessian
+of that objective, and p-values from the ratio of an estimate to its standard error.
 }
 
 \section{Status}{
@@ -73,7 +73,8 @@ that objective, and p-values from the ratio of an estimate to its standard error
 \item \code{"ok"}.
 \item \code{"single_origin"}: one change explains a gene, so the evidence is a single event however small
 the p-value is (Darwin's scenario).
-\item \code{"singleton"}, \code{"constant"}: a gene differs in only one genome, or in none. There is no p-value.
+\item \code{"singleton"}, \code{"constant"}: a gene differs in only one genome, or in none. There is no
+p-value.
 \item \code{"not_converged"}: no minimum was confirmed. There is no standard error.
 }
 }

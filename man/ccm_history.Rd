@@ -17,8 +17,8 @@ ccm_history(fit)
 \item{...}{Not used.}
 }
 \value{
-An object of class \code{ccm_history}, with the \code{tree} and three matrices that have a column for
-each gene:
+An object of class \code{ccm_history}, with the \code{tree} and three matrices that have a column
+for each gene:
 \itemize{
 \item \code{states}: the probability of presence, with a row for each node as ape numbers them.
 \item \code{gains}, \code{losses}: expected numbers, with a row for each row of \code{tree$edge}.

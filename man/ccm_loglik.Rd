@@ -24,8 +24,8 @@ it, or a vector of biases for genes that do not interact. Names are matched to t
 the place of the root then does not matter.}
 }
 \value{
-One number. A flat root gives each of the \eqn{2^n} states the weight \eqn{2^{-n}}, so the
-value is evolCCM's less \eqn{n \log 2}.
+One number. A flat root gives each of the \eqn{2^n} states the weight \eqn{2^{-n}}, so
+the value is evolCCM's less \eqn{n \log 2}.
 }
 \description{
 The probability of the genes' presence and absence at the tips, under the Community Coevolution

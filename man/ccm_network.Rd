@@ -23,8 +23,8 @@ ccm_network(
 (\code{"negative"}), or \code{"both"}.}
 
 \item{neighbours}{A link must be among this many strongest of one of its genes, which keeps the
-genes of one lineage from forming a solid mass. Genes with identical profiles count as one. \code{Inf}
-keeps every link.}
+genes of one lineage from forming a solid mass. Genes with identical profiles count as one.
+\code{Inf} keeps every link.}
 }
 \value{
 An undirected igraph of the genes that have a link. Its edges have the scan's

@@ -15,8 +15,8 @@ ccm_plot_matrix(x, genes = NULL)
 \arguments{
 \item{x}{A result of \code{\link[=ccm_fit]{ccm_fit()}} or \code{\link[=ccm_scan]{ccm_scan()}}.}
 
-\item{genes}{The names of 2 to 500 genes to draw. By default they are all of a fit's, and for a scan
-the 50 that are in its strongest pairs. Pairs that a scan has no row for are grey.}
+\item{genes}{The names of 2 to 500 genes to draw. By default they are all of a fit's, and for a
+scan the 50 that are in its strongest pairs. Pairs that a scan has no row for are grey.}
 
 \item{...}{Passed to \code{ccm_plot_matrix()}.}
 }

@@ -38,17 +38,18 @@ that states at the root must be given again.}
 }
 \value{
 The network without the removed links. Its attribute \code{removed}, as in
-\code{attr(network, "removed")}, is a data frame of them: \code{gene1}, \code{gene2}, \code{explained_by} (the other
-genes of the clique, joined by \code{" + "}), and \code{p}, the link's p-value given those genes.
+\code{attr(network, "removed")}, is a data frame of them: \code{gene1}, \code{gene2}, \code{explained_by} (the
+other genes of the clique, joined by \code{" + "}), and \code{p}, the link's p-value given those genes.
 }
 \description{
-If gene A depends on B and B on C, then A and C look linked too. This fits the three together, and
-removes a link that is no longer significant.
+If gene A depends on B and B on C, then A and C look linked too. This fits the three together,
+and removes a link that is no longer significant.
 }
 \details{
-Links are visited from the weakest up, and one is removed only by a clique whose other links still
-stand, so no part of the network is ever cut off. Genes with identical or complementary profiles
-would explain each other's links away, so when linked they count as one gene and keep the same links.
+Links are visited from the weakest up, and one is removed only by a clique whose other links
+still stand, so no part of the network is ever cut off. Genes with identical or complementary
+profiles would explain each other's links away, so when linked they count as one gene and keep
+the same links.
 }
 \examples{
 set.seed(1)

@@ -19,8 +19,8 @@ ccm_read_scan(
 
 \item{max_p}{Pairs with a larger p-value are not read. It cannot exceed the scan's own.}
 
-\item{adjust}{How \code{q} controls the false discovery rate: \code{"BH"} (Benjamini and Hochberg) or \code{"BY"}
-(Benjamini and Yekutieli, under any dependence).}
+\item{adjust}{How \code{q} controls the false discovery rate: \code{"BH"} (Benjamini and Hochberg) or
+\code{"BY"} (Benjamini and Yekutieli, under any dependence).}
 
 \item{threads}{The number of threads. It never changes the result.}
 }
@@ -39,8 +39,8 @@ however small \code{p} is; or \code{"not_converged"}.
 Its attribute \code{dropped} lists the genes and genomes that were left out, with the reason.
 }
 \description{
-Reads all or part of what \code{\link[=ccm_scan]{ccm_scan()}} saved in \code{dir}, one block at a time, so the whole scan need
-not fit in memory. The q-values are over all of the scan's tests.
+Reads all or part of what \code{\link[=ccm_scan]{ccm_scan()}} saved in \code{dir}, one block at a time, so the whole scan
+need not fit in memory. The q-values are over all of the scan's tests.
 }
 \examples{
 set.seed(1)

@@ -42,8 +42,8 @@ range. Genes that differ in one genome or none are always left out.}
 
 \item{...}{Must be empty.}
 
-\item{adjust}{How \code{q} controls the false discovery rate: \code{"BH"} (Benjamini and Hochberg) or \code{"BY"}
-(Benjamini and Yekutieli, under any dependence).}
+\item{adjust}{How \code{q} controls the false discovery rate: \code{"BH"} (Benjamini and Hochberg) or
+\code{"BY"} (Benjamini and Yekutieli, under any dependence).}
 
 \item{penalty}{The weight of the penalty. In \code{\link[=ccm_fit]{ccm_fit()}}, \code{"auto"} is the paper's rule: start at
 0, and raise it until the condition number of the Hessian is under 200.}
@@ -90,16 +90,16 @@ strength of their interaction.
 \section{Reading the result}{
 
 In real genomes small p-values are common, because whole lineages gain or lose many genes at
-once. Rank by \code{score}, which is large only when an interaction is both strong and certain, and see
-\link[=summary.ccm_scan]{summary()} for how far the p-values are inflated.
+once. Rank by \code{score}, which is large only when an interaction is both strong and certain, and
+see \link[=summary.ccm_scan]{summary()} for how far the p-values are inflated.
 }
 
 \section{Big jobs}{
 
 With \code{dir}, each block of pairs is saved as it ends, and the same call again carries on from
 there. The call then returns at most the 10 million most significant rows, and the folder holds
-the rest. Under a \code{\link[future:plan]{future::plan()}} with workers, the blocks go to them, and each worker uses \code{threads}
-threads. Neither changes the result. See \code{vignette("big-jobs")}.
+the rest. Under a \code{\link[future:plan]{future::plan()}} with workers, the blocks go to them, and each worker uses
+\code{threads} threads. Neither changes the result. See \code{vignette("big-jobs")}.
 }
 
 \section{The model}{

@@ -7,8 +7,8 @@
 ccm_suggest(network, annotation, partners = 5L)
 }
 \arguments{
-\item{network}{An igraph with named vertices, as \code{\link[=ccm_network]{ccm_network()}} or \code{\link[=ccm_prune]{ccm_prune()}} returns. Its edge
-attribute \code{weight} is used if it has one.}
+\item{network}{An igraph with named vertices, as \code{\link[=ccm_network]{ccm_network()}} or \code{\link[=ccm_prune]{ccm_prune()}} returns. Its
+edge attribute \code{weight} is used if it has one.}
 
 \item{annotation}{A data frame whose two columns are genes and terms, or a named list with the
 genes of each term.}
@@ -17,9 +17,9 @@ genes of each term.}
 }
 \value{
 A data frame with a row for each unannotated gene that has an annotated partner, the best
-supported first: \code{gene}; \code{term}; \code{support}, the summed weight of the partners that have the term;
-\code{share}, their part of all the voters' weight; and \code{partners}, a list of their names. Of terms
-with equal support, the one with the fewest genes is given.
+supported first: \code{gene}; \code{term}; \code{support}, the summed weight of the partners that have the
+term; \code{share}, their part of all the voters' weight; and \code{partners}, a list of their names. Of
+terms with equal support, the one with the fewest genes is given.
 }
 \description{
 Gives each unannotated gene of a network the term that its strongest annotated partners share.

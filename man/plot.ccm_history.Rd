@@ -16,8 +16,8 @@ A ggplot.
 }
 \description{
 Draws the tree once for each gene, dark where the gene was probably present, with a mark on each
-branch where it was probably gained or lost. Marks are large where another gene changed on the same
-branch: those branches are the evidence for a link.
+branch where it was probably gained or lost. Marks are large where another gene changed on the
+same branch: those branches are the evidence for a link.
 }
 \examples{
 set.seed(1)

@@ -20,8 +20,8 @@ that it lacks are left out.}
 \item{genes}{Whether the genes are the \code{"rows"} or the \code{"columns"} of the file (in a long list,
 its first or its second column). By default the tree decides, or else the header of the names.}
 
-\item{blank}{What an empty cell means: \code{0} or \code{NA}. By default it is \code{NA} in a table that also has
-zeros. In a table without zeros it is ambiguous, and you are asked.}
+\item{blank}{What an empty cell means: \code{0} or \code{NA}. By default it is \code{NA} in a table that also
+has zeros. In a table without zeros it is ambiguous, and you are asked.}
 }
 \value{
 An integer matrix with a row for each genome and a column for each gene. If anything was

@@ -20,7 +20,8 @@ include those beyond \code{max_p}.
 together, replace each other, or rest on one event.
 \item \code{inflation}: how many times wider than the standard normal distribution the bulk of \code{z} is,
 from the median of all tests. Independent genes give 1 or a little less. Much more means that
-small p-values are no sign of a direct link. It is \code{NA} after a screen, which fits the extremes.
+small p-values are no sign of a direct link. It is \code{NA} after a screen, which fits the
+extremes.
 \item \code{dropped}: what was left out, counted by reason.
 }
 }

@@ -123,8 +123,9 @@ fn expected_counts(
                     let weight = (passed.floor() - before) * weights[gene] / draws;
                     if weight > 0.0 {
                         study.bridges(&study.genes[gene].profile, class, |edge, bridge| {
-                            counts[edge][0] += weight * bridge.flips();
-                            counts[edge][1] += weight * bridge.exposure();
+                            counts[edge][0] += weight * bridge.flips().iter().sum::<f64>();
+                            counts[edge][1] +=
+                                weight * bridge.predicted_flips().iter().sum::<f64>();
                         });
                     }
                 }

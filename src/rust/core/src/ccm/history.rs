@@ -56,7 +56,8 @@ impl Study {
                 run.check()?;
                 let gene = &self.genes[gene];
                 Ok(self.bridges(&gene.profile, gene.alone, |edge, bridge| {
-                    (present[edge], flips[edge]) = (bridge.present_below(), bridge.flips());
+                    (present[edge], flips[edge]) =
+                        (bridge.present_below(), bridge.flips().iter().sum());
                 }))
             })
             .collect::<Result<_>>()?;

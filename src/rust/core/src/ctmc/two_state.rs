@@ -104,7 +104,12 @@ impl TwoState {
 }
 
 impl Bridge {
-    /// The probability that the gene is present at the lower end.
+    /// The probability that the gene is present at the upper end.
+    pub fn present_above(&self) -> f64 {
+        self.outside[1] * self.chain.up(self.mixed, self.inside)[1]
+    }
+
+    /// The same at the lower end.
     pub fn present_below(&self) -> f64 {
         self.chain.down(self.mixed, self.outside)[1] * self.inside[1]
     }
@@ -124,23 +129,19 @@ impl Bridge {
             + both * mixed_outside * mixed_inside
     }
 
-    /// The expected number of gains plus losses.
-    pub fn flips(&self) -> f64 {
-        self.chain.gain * self.overlap(0, 1) + self.chain.loss * self.overlap(1, 0)
+    /// The expected numbers of gains and of losses.
+    pub fn flips(&self) -> [f64; 2] {
+        [
+            self.chain.gain * self.overlap(0, 1),
+            self.chain.loss * self.overlap(1, 0),
+        ]
     }
 
-    /// The expected integral of the rate of flipping: what [`Self::flips`] would be, unsurprised.
-    pub fn exposure(&self) -> f64 {
-        self.chain.gain * self.overlap(0, 0) + self.chain.loss * self.overlap(1, 1)
-    }
-
-    /// At `fraction` of the way down: the mean of the state ±1, and the excess of gains less losses
-    /// over what the rates predict, per length of the branch.
-    pub fn at(&self, fraction: f64) -> (f64, f64) {
-        let chain = self.chain;
-        let outside = chain.down(chain.mixed(self.length * fraction), self.outside);
-        let inside = chain.up(chain.mixed(self.length * (1.0 - fraction)), self.inside);
-        let excess = dot([chain.gain, chain.loss], outside) * (inside[1] - inside[0]);
-        (2.0 * outside[1] * inside[1] - 1.0, excess * self.length)
+    /// The numbers that the rates predict, given the time spent absent and present.
+    pub fn predicted_flips(&self) -> [f64; 2] {
+        [
+            self.chain.gain * self.overlap(0, 0),
+            self.chain.loss * self.overlap(1, 1),
+        ]
     }
 }

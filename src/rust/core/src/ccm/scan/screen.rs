@@ -1,11 +1,16 @@
 //! Chooses the pairs that are worth an exact fit, by matrix products.
 //!
-//! At β_ih = 0 the posterior factorises over genes, so the score for β_ih is
-//! U = ∫ m_h dM_i + ∫ m_i dM_h over all branches, where m is a gene's posterior mean state and dM its
-//! gains less losses, less what its rates predict. U is scaled by the root of its sum of squares over
-//! branches. A pair is ranked by the better of that and the correlation of its two profiles.
+//! Without interactions the posterior factorises over genes, so a score test of every pair is a sum
+//! over branches of products of two genes' own histories. With N a gene's expected gains on a branch, E
+//! the gains that its rate predicts, and m a partner's mean state less its mean under E, the statistic
+//! is (Σ m (N − E))² / Σ m² E. The same for losses is added, and the larger of the pair's two
+//! directions is taken.
+//!
+//! Gains and losses are tested apart because the score of β_ih, their difference, misses a gene that
+//! only changes where its partner is in one state. A pair is ranked by the better of this statistic
+//! and the correlation of its two profiles.
 
-use ndarray::{s, Array2, ArrayView2, Axis};
+use ndarray::{s, Array2, Array3, ArrayView2, Axis, Zip};
 use rayon::prelude::*;
 
 use super::Scan;
@@ -13,62 +18,81 @@ use crate::ccm::study::{Gene, Study};
 use crate::error::Result;
 use crate::run::Run;
 
-/// Gauss–Legendre points and weights on a branch.
-const POINTS: [(f64, f64); 3] = [
-    (0.112_701_665_379_258_3, 5.0 / 18.0),
-    (0.5, 8.0 / 18.0),
-    (0.887_298_334_620_741_7, 5.0 / 18.0),
-];
 /// The pairs are taken in squares of this many genes a side.
 const TILE: usize = 512;
 /// Statistics are ranked on this many levels, spaced as floating-point numbers are.
 const LEVELS: usize = 1 << 16;
+/// Added to each variance, so that a fraction of one event cannot make a large statistic.
+const VARIANCE_FLOOR: f32 = 0.2;
 
-/// A row for each gene, in the scan's order. Single precision is ample for a ranking.
-struct Paths {
-    /// m at each point of each branch, less its mean at the tips: the bias absorbs a constant.
-    state: Array2<f32>,
-    /// dM there, with its weight.
-    excess: Array2<f32>,
-}
+/// The layers of [`Histories`]: m, and then N − E and E, each for gains and for losses.
+const STATE: usize = 0;
+const EXCESS: usize = 1;
+const PREDICTED: usize = 3;
 
-impl Paths {
+/// By gene in the scan's order, layer and branch. Single precision is ample for a ranking.
+struct Histories(Array3<f32>);
+
+impl Histories {
     fn new(study: &Study, genes: &[&Gene], run: &Run) -> Result<Self> {
-        let shape = (genes.len(), POINTS.len() * study.setting.tree.n_edges);
-        let (mut state, mut excess) = (Array2::zeros(shape), Array2::zeros(shape));
-        let rows: Vec<_> = state
-            .rows_mut()
-            .into_iter()
-            .zip(excess.rows_mut())
-            .collect();
+        let mut all = Array3::zeros((genes.len(), PREDICTED + 2, study.setting.tree.n_edges));
+        let rows: Vec<_> = all.outer_iter_mut().collect();
         rows.into_par_iter()
             .zip(genes)
-            .try_for_each(|((mut state, mut excess), gene)| {
+            .try_for_each(|(mut layers, gene)| {
                 study.bridges(&gene.profile, gene.alone, |edge, bridge| {
-                    for (k, (fraction, weight)) in POINTS.into_iter().enumerate() {
-                        let (mean, density) = bridge.at(fraction);
-                        state[POINTS.len() * edge + k] = flushed(mean - gene.mean_state);
-                        excess[POINTS.len() * edge + k] = flushed(density * weight);
+                    let (flips, predicted) = (bridge.flips(), bridge.predicted_flips());
+                    layers[[STATE, edge]] =
+                        flushed(bridge.present_above() + bridge.present_below() - 1.0);
+                    for kind in 0..2 {
+                        layers[[EXCESS + kind, edge]] = flushed(flips[kind] - predicted[kind]);
+                        layers[[PREDICTED + kind, edge]] = flushed(predicted[kind]);
                     }
                 });
                 run.check()
             })?;
-        Ok(Self { state, excess })
+        Ok(Self(all))
     }
 
-    fn tile(&self, first: usize) -> Tile<'_> {
-        let rows = s![first..(first + TILE).min(self.state.nrows()), ..];
-        let (state, excess) = (self.state.slice(rows), self.excess.slice(rows));
-        let middle = state.slice(s![.., 1..;POINTS.len()]);
-        let point = |k: usize| excess.slice(s![.., k..;POINTS.len()]);
-        let total = &point(0) + &point(1) + point(2);
-        Tile {
-            state,
-            excess,
-            state_squared: &middle * &middle,
-            mixed: &middle * &total,
-            excess_squared: &total * &total,
+    /// One layer of the tile of genes that begins at `first`.
+    fn tile(&self, first: usize, layer: usize) -> ArrayView2<'_, f32> {
+        self.0
+            .slice(s![first..(first + TILE).min(self.0.dim().0), layer, ..])
+    }
+
+    /// How much the changes of each gene of one tile depend on each partner of another.
+    fn dependence(&self, genes: usize, partners: usize) -> Array2<f32> {
+        let state = self.tile(partners, STATE);
+        let squared = &state * &state;
+        let mut statistic = Array2::zeros((self.tile(genes, STATE).nrows(), state.nrows()));
+        for kind in 0..2 {
+            let (excess, predicted) = (
+                self.tile(genes, EXCESS + kind),
+                self.tile(genes, PREDICTED + kind),
+            );
+            Zip::from(&mut statistic)
+                .and(&excess.dot(&state.t()))
+                .and(&predicted.dot(&state.t()))
+                .and(&predicted.dot(&squared.t()))
+                .and_broadcast(&excess.sum_axis(Axis(1)).insert_axis(Axis(1)))
+                .and_broadcast(&predicted.sum_axis(Axis(1)).insert_axis(Axis(1)))
+                .for_each(
+                    |statistic, score, first, second, all_excess, all_predicted| {
+                        let mean = first / all_predicted.max(1e-12);
+                        let variance = (second - mean * first).max(0.0) + VARIANCE_FLOOR;
+                        *statistic += (score - mean * all_excess).powi(2) / variance;
+                    },
+                );
         }
+        statistic
+    }
+
+    fn either_way(&self, top: usize, left: usize) -> Array2<f32> {
+        let mut statistic = self.dependence(top, left);
+        statistic.zip_mut_with(&self.dependence(left, top).t(), |one, &other| {
+            *one = one.max(other)
+        });
+        statistic
     }
 }
 
@@ -78,26 +102,6 @@ fn flushed(x: f64) -> f32 {
         0.0
     } else {
         x as f32
-    }
-}
-
-/// Some rows of [`Paths`], with each branch's terms of the sum of squares.
-struct Tile<'a> {
-    state: ArrayView2<'a, f32>,
-    excess: ArrayView2<'a, f32>,
-    state_squared: Array2<f32>,
-    mixed: Array2<f32>,
-    excess_squared: Array2<f32>,
-}
-
-impl Tile<'_> {
-    /// The size of the scaled score of each gene here with each gene of `other`.
-    fn against(&self, other: &Tile) -> Array2<f32> {
-        let score = self.state.dot(&other.excess.t()) + self.excess.dot(&other.state.t());
-        let squares = self.state_squared.dot(&other.excess_squared.t())
-            + self.excess_squared.dot(&other.state_squared.t())
-            + 2.0 * self.mixed.dot(&other.mixed.t());
-        score.mapv(f32::abs) / squares.mapv(|x| x.max(1e-12).sqrt())
     }
 }
 
@@ -154,7 +158,7 @@ impl Scan {
             .iter()
             .map(|&g| &self.study.genes[g])
             .collect();
-        let paths = Paths::new(&self.study, &genes, run)?;
+        let histories = Histories::new(&self.study, &genes, run)?;
         let mut levels = vec![[0; 2]; self.pairs.count() as usize];
         let mut rest = levels.as_mut_slice();
         let mut rows: Vec<&mut [[u16; 2]]> = Vec::new();
@@ -165,12 +169,11 @@ impl Scan {
         }
         run.expect(rows.iter().map(|row| row.len()).sum());
         for (top, rows) in (0..).step_by(TILE).zip(rows.chunks_mut(TILE)) {
-            let upper = paths.tile(top);
             let lefts = (top..genes.len())
                 .into_par_iter()
                 .step_by(TILE)
                 .with_max_len(1);
-            let strip = lefts.map(|left| run.check().map(|()| upper.against(&paths.tile(left))));
+            let strip = lefts.map(|left| run.check().map(|()| histories.either_way(top, left)));
             let strip = strip.collect::<Result<Vec<_>>>()?;
             rows.par_iter_mut().enumerate().for_each(|(i, row)| {
                 let scores = strip
