@@ -7,6 +7,7 @@
 #'
 #' Both programs write a huge number, 999 or 1e10, for a branch without synonymous changes. Any
 #' ratio of 999 or more becomes `NA`, and is named in a message and in the attribute `dropped`.
+#' So does the arbitrary ratio that they write for a branch without any changes.
 #'
 #' @param files The paths of the files. Genes are named after the names of `files`, or else after
 #'   the files.
@@ -35,6 +36,8 @@ read_hyphy <- function(files, tree = NULL) {
 }
 
 undefined_omega <- 999
+# A shorter branch has no substitutions: codeml stops near 0.000004, and HyPhy at 0.
+shortest_changed <- 2e-5
 
 # Each of `genes` is a tree whose branch lengths are dN/dS.
 omega_labels <- function(genes, tree, call) {
@@ -75,6 +78,13 @@ codeml_tree <- function(file, call) {
            {.code NSsites = 0}."
     ), call)
   }
+  distances <- lapply(lines[grep("^\\s*d[NS] tree:", lines) + 1L], function(text) {
+    parse_newick(text)$edge.length
+  })
+  if (identical(lengths(distances), rep(nrow(tree$edge), 2L))) {
+    unchanged <- which(distances[[1L]] + distances[[2L]] < shortest_changed)
+    tree$edge.length[unchanged] <- undefined_omega
+  }
   tree
 }
 
@@ -92,6 +102,10 @@ hyphy_tree <- function(file, call) {
   ratio <- function(name) {
     value <- dig(branches, name, "Baseline MG94xREV omega ratio") %||%
       dig(branches, name, "Confidence Intervals", "MLE")
+    distance <- dig(branches, name, "Baseline MG94xREV") %||% dig(branches, name, "Standard MG94")
+    if (is.numeric(distance) && isTRUE(distance < shortest_changed)) {
+      return(undefined_omega)
+    }
     if (is.numeric(value) && length(value) == 1L) value else NA_real_
   }
   ratios <- vapply(c(tree$tip.label, tree$node.label)[tree$edge[, 2L]], ratio, 1, USE.NAMES = FALSE)

@@ -28,6 +28,7 @@ in \code{\link[=labels_from_trees]{labels_from_trees()}}.
 \details{
 Both programs write a huge number, 999 or 1e10, for a branch without synonymous changes. Any
 ratio of 999 or more becomes \code{NA}, and is named in a message and in the attribute \code{dropped}.
+So does the arbitrary ratio that they write for a branch without any changes.
 }
 \examples{
 mlc <- tempfile("insulin", fileext = ".mlc")

@@ -22,3 +22,21 @@ test_that("HyPhy's ratios land on their branches, and 1e10 is named", {
     expect_error(read_hyphy(withr::local_tempfile(lines = text)), class = "coevrs_error_file")
   }
 })
+
+test_that("a branch without changes has no ratio", {
+  file <- withr::local_tempfile(lines = c(
+    "dS tree:", "(a: 0.000005, b: 0.03, c: 0.02);",
+    "dN tree:", "(a: 0.000000, b: 0.000003, c: 0.01);",
+    "w ratios as labels for TreeView:", "(a #0.0001 , b #0.0001 , c #0.5 );"
+  ))
+  expect_message(labels <- read_codeml(c(g = file)), "g on a")
+  expect_equal(labels[, 1L], c(a = NA, b = 0.0001, c = 0.5))
+  skip_if_not_installed("jsonlite")
+  branch <- '"%s": {"Baseline MG94xREV": %s, "Baseline MG94xREV omega ratio": 1}'
+  file <- withr::local_tempfile(lines = sprintf(
+    '{"input": {"trees": {"0": "(a,b,c)"}}, "branch attributes": {"0": {%s}}}',
+    toString(sprintf(branch, c("a", "b", "c"), c(0, 0.1, 0.001)))
+  ))
+  expect_message(labels <- read_hyphy(c(g = file)), "g on a")
+  expect_equal(labels[, 1L], c(a = NA, b = 1, c = 1))
+})
