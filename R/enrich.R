@@ -11,8 +11,9 @@
 #'   genes of each term.
 #' @param ontology Optionally, the path of an OBO file or the result of [read_obo()].
 #' @param universe The genes that could have been in a set. The default is every gene of
-#'   `annotation`. If you analysed only some of the genome, give those genes: otherwise whatever
-#'   made you choose them will look like enrichment.
+#'   `annotation`; for the result of [local_search()], those of them that were searched. If other
+#'   sets come from only some of the genome, give those genes: otherwise whatever made you choose
+#'   them will look like enrichment.
 #'
 #' @return A data frame with a row for each set and term that share a gene, by ascending `p`:
 #' * `set`, `term`, and `name`, the term's name in the ontology;
@@ -30,9 +31,12 @@
 #' enrich(list(first = c("fliA", "fliB", "fliC", "gene7")), pathways)
 #' @export
 enrich <- function(sets, annotation, ontology = NULL, universe = NULL) {
+  searched <- if (inherits(sets, "coevrs_modules")) colnames(attr(sets, "labels"))
   sets <- check_gene_sets(sets)
   terms <- check_annotation(annotation)
-  universe <- unique(check_gene_names(universe %||% unlist(terms, use.names = FALSE), "universe"))
+  annotated <- unlist(terms, use.names = FALSE)
+  universe <- universe %||% if (any(searched %in% annotated)) intersect(annotated, searched)
+  universe <- unique(check_gene_names(universe %||% annotated, "universe"))
   dropped <- genes_outside(sets, universe, terms)
   if (!is.null(ontology)) {
     ontology <- check_ontology(ontology)

@@ -16,8 +16,9 @@ genes of each term.}
 \item{ontology}{Optionally, the path of an OBO file or the result of \code{\link[=read_obo]{read_obo()}}.}
 
 \item{universe}{The genes that could have been in a set. The default is every gene of
-\code{annotation}. If you analysed only some of the genome, give those genes: otherwise whatever
-made you choose them will look like enrichment.}
+\code{annotation}; for the result of \code{\link[=local_search]{local_search()}}, those of them that were searched. If other
+sets come from only some of the genome, give those genes: otherwise whatever made you choose
+them will look like enrichment.}
 }
 \value{
 A data frame with a row for each set and term that share a gene, by ascending \code{p}:

@@ -31,3 +31,11 @@ test_that("genes outside the universe are listed, and no match at all is an erro
   expect_error(enrich("G1", terms), "case", class = "coevrs_error_names")
   expect_equal(nrow(enrich(list(), terms)), 0L)
 })
+
+test_that("modules are compared with the genes that were searched", {
+  sim <- planted(1L, module_edges = 6L)
+  modules <- local_search(sim$labels)
+  terms <- list(searched = colnames(sim$labels), others = genes)
+  expect_equal(enrich(modules, terms)$p, 1)
+  expect_lt(enrich(modules, terms, universe = unlist(terms))$p, 0.01)
+})
