@@ -14,11 +14,14 @@ check_labels <- function(labels, tree, arg = caller_arg(labels), call = caller_e
   genes <- colnames(values) %||% paste0("gene", seq_len(ncol(values)))
   check_unique_names(genes, "gene names", call)
   simulated <- if (!is.null(own_tree)) attr(labels, "simulated")
+  unknown <- if (length(simulated) > 0L) which(is.na(values))
   simulated <- lapply(simulated, function(copy) {
     if (!identical(dim(copy), dim(values)) || !(is.numeric(copy) || is.logical(copy))) {
       stop_coevrs("data", "The simulated genes of {.arg {arg}} no longer match it.", call)
     }
-    if (is.double(copy)) in_order(copy) else in_order(copy + 0)
+    copy <- in_order(if (is.double(copy)) copy else copy + 0)
+    # Means and permutations must meet the same gaps in the null as in the real genes.
+    if (length(unknown) > 0L) replace(copy, unknown, NA) else copy
   })
   unrooted <- nrow(values) == n_edges &&
     (isTRUE(attr(labels, "unrooted")) || root_rows_agree(values, tree))

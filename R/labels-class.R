@@ -65,6 +65,22 @@ map_labels <- function(labels, transform) {
   simulated <- lapply(attr(labels, "simulated"), function(copy) {
     unname(transform(structure(copy, dimnames = dimnames(labels))))
   })
+  with_values(labels, values, simulated)
+}
+
+# Whether `b` is labels with the same cells as `a`, real and simulated.
+are_paired <- function(a, b) {
+  inherits(b, "coevrs_labels") && identical(dimnames(a), dimnames(b)) &&
+    length(attr(a, "simulated")) == length(attr(b, "simulated"))
+}
+
+# Applies `combine` to the two matrices, and to each pair of simulated ones.
+map_paired <- function(a, b, combine) {
+  simulated <- Map(combine, attr(a, "simulated"), attr(b, "simulated"))
+  with_values(a, combine(label_values(a), label_values(b)), simulated)
+}
+
+with_values <- function(labels, values, simulated) {
   kept <- attributes(labels)[c("tree", "unrooted", "dropped", "class")]
   attributes(values) <- c(attributes(values), kept, list(simulated = simulated))
   values
@@ -81,6 +97,15 @@ on_nodes <- function(labels) {
     return(values)
   }
   map_labels(x, function(labels) labels[, j, drop = FALSE])
+}
+
+# In `x[x > 1] <- 1`, each simulated gene is changed where it meets the condition itself.
+#' @export
+`[<-.coevrs_labels` <- function(x, i, j, ..., value) {
+  if (missing(i) || !are_paired(x, i) || !is.logical(i) || length(value) != 1L) {
+    return(NextMethod())
+  }
+  map_paired(x, i, function(values, chosen) replace(values, chosen, value))
 }
 
 #' @export
@@ -104,6 +129,9 @@ Ops.coevrs_labels <- function(e1, e2) {
   }
   if (!inherits(e1, "coevrs_labels")) {
     return(map_labels(e2, function(values) operation(e1, values)))
+  }
+  if (are_paired(e1, e2)) {
+    return(map_paired(e1, e2, operation))
   }
   if (inherits(e2, "coevrs_labels")) {
     return(operation(label_values(e1), label_values(e2)))

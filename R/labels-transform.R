@@ -25,9 +25,14 @@
 #' labels_mean(labels, list(first = c("gene1", "gene2"), second = c("gene3", "gene4")))
 #' @export
 labels_rank <- function(labels) {
+  real <- label_numbers(labels, "labels", environment())
+  sorted <- apply(unname(real), 1L, sort, simplify = FALSE)
+  # Simulated genes are ranked among the real ones, so that equal labels stay equal.
   transform_labels(labels, function(values) {
-    ranks <- apply(values, 1L, rank, na.last = "keep")
-    values[] <- (t(ranks) - 0.5) / rowSums(!is.na(values))
+    for (row in seq_along(sorted)) {
+      below <- function(strictly) findInterval(values[row, ], sorted[[row]], left.open = strictly)
+      values[row, ] <- (below(TRUE) + below(FALSE)) / (2 * max(1L, length(sorted[[row]])))
+    }
     values
   })
 }

@@ -26,3 +26,8 @@ test_that("text and infinite cells are named, and missing ones stay missing", {
   expect_equal(unname(as_labels(frame, five_tips())[1:3, 2L]), c(1.5, NA, 3))
   expect_error(as_labels(cbind(c(1:7, Inf)), five_tips()), "Inf", class = "coevrs_error_data")
 })
+
+test_that("a simulated gene lacks the labels that its real gene lacks", {
+  labels <- new_labels(cbind(c(NA, 2:8)), five_tips(), "g", list(cbind(8:1)))
+  expect_equal(attr(as_labels(labels, five_tips()), "simulated"), list(cbind(c(NA, 7:1))))
+})

@@ -12,3 +12,11 @@ test_that("means are over the observed genes of each group", {
   expect_equal(means[, ], cbind(x = c(-1, 1), y = c(0, NA)))
   expect_error(labels_mean(values, list(x = "zz")), class = "coevrs_error_names")
 })
+
+test_that("a simulated label gets the rank of an equal real one", {
+  real <- matrix(c(0, 0, 0, 1), 8L, 4L, byrow = TRUE)
+  copy <- matrix(c(0, 1, 1, 2), 8L, 4L, byrow = TRUE)
+  ranks <- labels_rank(new_labels(real, five_tips(), letters[1:4], list(copy)))
+  expect_equal(unname(ranks[1L, ]), c(3, 3, 3, 7) / 8)
+  expect_equal(attr(ranks, "simulated")[[1L]][1L, ], c(3, 7, 7, 8) / 8)
+})
