@@ -30,6 +30,9 @@ permutations_per_task <- 4L
 #' whole tree. Where the labels carry simulated genes, a module must stand out from those too.
 #' A state module of one branch is compared with the other branches.
 #'
+#' `p` belongs to the module's pattern, not to each of its genes, and is computed before a
+#' `threshold` trims them. For a trend, the pattern is the path and the direction.
+#'
 #' A member must be observed on more than half of its module's branches. Where the root's two
 #' branches are one observation, as in reconstructed or unrooted labels, they count as one.
 #'

@@ -89,6 +89,9 @@ co-evolving. So what all genes do on a branch is not a module, nor is what a gen
 whole tree. Where the labels carry simulated genes, a module must stand out from those too.
 A state module of one branch is compared with the other branches.
 
+\code{p} belongs to the module's pattern, not to each of its genes, and is computed before a
+\code{threshold} trims them. For a trend, the pattern is the path and the direction.
+
 A member must be observed on more than half of its module's branches. Where the root's two
 branches are one observation, as in reconstructed or unrooted labels, they count as one.
 }
