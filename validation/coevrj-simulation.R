@@ -1,6 +1,6 @@
 # The paper's simulation (its Figure 2): 50 taxa and 1,000 sites, of which 0 to 50% coevolve,
 # analysed with and without pairs. Then slower pairs, and the RNA model where there are no pairs.
-# Argument: the number of replicates.
+# Argument: the number of replicates of the first part.
 
 help <- new.env()
 source("validation/coevrj-helpers.R", local = help)
@@ -26,7 +26,10 @@ tree_splits <- function(tree) {
 
 # The paper counts a split as misidentified if it is false above 0.95, or true below 0.5.
 analyse <- function(case, pair_model) {
-  run <- help$timed(coevrj(case$alignment, pair_model = pair_model, chains = 1, threads = 1))
+  until <- coevrj_until(iterations = 2000)
+  run <- help$timed(
+    coevrj(case$alignment, pair_model = pair_model, chains = 1, until = until, threads = 1)
+  )
   fit <- run$value
   pairs <- coevrj_pairs(fit)
   splits <- help$fit_splits(fit)
@@ -75,13 +78,13 @@ figure <- each_replicate(c(0, 0.05, 0.1, 0.2, 0.5), n_replicates, function(share
 summarise(figure, c("share", "model"))
 print(colSums(figure[figure$model == "coev", c("planted", "called", "true")]))
 
-slower <- each_replicate(c(2, 11.4), ceiling(n_replicates / 3), function(nu, replicate) {
+slower <- each_replicate(c(2, 11.4), 3L, function(nu, replicate) {
   row <- analyse(simulate_case(0.2, replicate, nu), "coev")$row
   data.frame(nu = nu, row, wrong = NA, only_wrong = NA)
 })
 summarise(slower, "nu")
 
-rna <- each_replicate(0, n_replicates, function(share, replicate) {
+rna <- each_replicate(0, 10L, function(share, replicate) {
   data.frame(analyse(simulate_case(share, replicate), "rna")$row, wrong = NA, only_wrong = NA)
 })
 summarise(rna, "model")
