@@ -54,6 +54,9 @@ check_variables <- function(x, fit, arg = caller_arg(x), call = caller_env()) {
 
 # For each run, one field of its draws after burn-in.
 kept_draws <- function(fit, field) {
+  if (length(fit$kept) == 0L) {
+    stop_coevrs("data", "The fit has no draws yet. Carry on with {.fn coevrj_resume}.", NULL)
+  }
   lapply(fit$runs, function(run) run$draws[[field]][fit$kept])
 }
 

@@ -56,7 +56,8 @@ check_values <- function(values, model, also = NULL, arg = caller_arg(values),
   checked <- list()
   for (name in setdiff(names(values), also)) {
     n <- max(1L, length(parameter_variables[[name]]))
-    checked[[name]] <- check_positive(in_variable_order(values[[name]], name), n, FALSE, name, call)
+    value <- in_variable_order(values[[name]], name, call)
+    checked[[name]] <- check_positive(value, n, FALSE, name, call)
   }
   rds <- unlist(checked[c("r", "d", "s")], use.names = FALSE)
   if (length(rds) %in% 1:2) {
@@ -68,10 +69,17 @@ check_values <- function(values, model, also = NULL, arg = caller_arg(values),
 }
 
 # Named shares, such as c(T = 0.1, C = 0.2, A = 0.3, G = 0.4), may come in any order.
-in_variable_order <- function(x, name) {
+in_variable_order <- function(x, name, call = caller_env()) {
   short <- function(names) chartr("U", "T", toupper(sub(".*_", "", names)))
   place <- match(short(parameter_variables[[name]]), short(names(x)))
-  if (length(x) > 1L && length(x) == length(place) && !anyNA(place)) x[place] else x
+  if (is.null(names(x)) || length(x) == 1L || length(x) != length(place)) {
+    return(x)
+  }
+  if (anyNA(place)) {
+    what <- paste("unnamed, or named", examples(parameter_variables[[name]], 6L))
+    stop_argument(x, what, name, call)
+  }
+  x[place]
 }
 
 # A checked tree whose tips are numbered as the sequences are.

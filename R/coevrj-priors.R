@@ -32,14 +32,14 @@ coevrj_priors <- function(branch_rate = 10, shape_rate = 0.005, rates = 1, freqs
   priors <- list(
     branch_rate = check_number(branch_rate, 1e-3, 1e6),
     shape_rate = check_number(shape_rate, 1e-6, 1e3),
-    rates = check_positive(rates, 6L, recycle = TRUE),
-    freqs = check_positive(freqs, 4L, recycle = TRUE),
+    rates = check_positive(in_variable_order(rates, "rates"), 6L, TRUE, "rates"),
+    freqs = check_positive(in_variable_order(freqs, "freqs"), 4L, TRUE, "freqs"),
     pair_rate = check_number(pair_rate, 0),
     nu = check_positive(nu, 2L),
     psi1 = check_normal(psi1),
     psi2 = check_normal(psi2),
     pair_shape_rate = check_number(pair_shape_rate, 1e-6, 1e3),
-    doublets = check_positive(doublets, 4L, recycle = TRUE),
+    doublets = check_positive(in_variable_order(doublets, "doublets"), 4L, TRUE, "doublets"),
     kappa = check_normal(kappa),
     double = check_normal(double),
     only = check_flag(only)

@@ -26,6 +26,10 @@
 #' The result is the same as without them, if they have the same vector instructions.
 #'
 #' @section Limits:
+#' Under `"coev"` the posterior of `r` can have several modes, and all runs start from the mode of
+#' its prior, so their agreement says nothing of another. To look for one, shift `psi1` in
+#' [coevrj_priors()].
+#'
 #' From 4 to 10,000 sequences; with pairs, up to 50,000 variable sites. Each chain of each run
 #' holds about 128 bytes for each sequence and distinct column.
 #'

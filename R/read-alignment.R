@@ -4,8 +4,8 @@
 #' the file's first line. Every column is kept, so site numbers are the columns of the file.
 #'
 #' `U` is read as `T`, and lower case as upper. IUPAC codes are kept, `X` becomes `N`, and `.` and
-#' `~` become the gap `-`. In PHYLIP, `.` stands for the base of the first sequence, unless that
-#' sequence has one itself; NEXUS follows its `MATCHCHAR`. A FASTA name is its whole header line.
+#' `~` become the gap `-`. In a PHYLIP file that seldom repeats the first sequence's bases, `.`
+#' stands for them; NEXUS follows its `MATCHCHAR`. A FASTA name is its whole header line.
 #'
 #' @param file The path of the file.
 #' @return An [ape::DNAbin] matrix with one row for each sequence. If a Stockholm file has a
@@ -75,17 +75,28 @@ join_pieces <- function(pieces, owner, n) {
   unname(vapply(groups, paste, "", collapse = ""))
 }
 
-# For formats that repeat the names in each block. A name that two sequences share comes more
-# often than the others, and is returned twice.
+# For formats that repeat the names in each block. A name that comes again before all have come, or
+# more often than the others, belongs to two sequences, and is returned twice.
 join_blocks <- function(names, pieces) {
   distinct <- unique(names)
   owner <- match(names, distinct)
-  sequences <- join_pieces(pieces, owner, length(distinct))
   counts <- tabulate(owner)
+  first_block <- names[seq_len(match(length(distinct), owner, 0L))]
+  shared <- c(first_block[duplicated(first_block)], distinct[counts >= 2L * stats::median(counts)])
   list(
-    names = c(distinct, distinct[counts >= 2L * stats::median(counts)]),
-    sequences = sequences
+    names = c(distinct, unique(shared)), sequences = join_pieces(pieces, owner, length(distinct)),
+    widths = split(nchar(without_spaces(pieces)), stats::ave(owner, owner, FUN = seq_along))
   )
+}
+
+# Pieces of unequal width could make up for each other, and shift the columns between them.
+check_blocks <- function(parsed, refuse) {
+  uneven <- which(lengths(lapply(parsed$widths, unique)) > 1L)
+  aligned <- length(unique(nchar(parsed$sequences))) == 1L
+  if (aligned && length(uneven) > 0L && !anyDuplicated(parsed$names)) {
+    refuse("The lines of its block {uneven[[1L]]} differ in length.")
+  }
+  parsed
 }
 
 parse_fasta <- function(lines, refuse) {
@@ -111,7 +122,7 @@ parse_stockholm <- function(lines, refuse) {
     refuse("It holds more than one alignment. Save the one that you want on its own.")
   }
   rows <- lines[!startsWith(lines, "#") & lines != "//"]
-  parsed <- join_blocks(first_word(rows), after_first_word(rows))
+  parsed <- check_blocks(join_blocks(first_word(rows), after_first_word(rows)), refuse)
   tag <- "^#=GC\\s+SS_cons\\s+"
   if (any(grepl(tag, lines))) {
     parsed$structure <- paste(sub(tag, "", grep(tag, lines, value = TRUE)), collapse = "")
@@ -121,7 +132,8 @@ parse_stockholm <- function(lines, refuse) {
 
 parse_clustal <- function(lines, refuse) {
   rows <- grep("^[\\s*:.]*$", lines[-1L], perl = TRUE, invert = TRUE, value = TRUE)
-  join_blocks(first_word(rows), sub("\\s+[0-9]+\\s*$", "", after_first_word(rows)))
+  pieces <- sub("\\s+[0-9]+\\s*$", "", after_first_word(rows))
+  check_blocks(join_blocks(first_word(rows), pieces), refuse)
 }
 
 # PHYLIP does not say whether its names have ten characters, or whether it is interleaved. The
@@ -153,7 +165,7 @@ parse_phylip <- function(lines, refuse) {
       refuse("It can be read both as interleaved and as sequential PHYLIP. Save it as FASTA.")
     }
     if (length(readings) == 1L) {
-      return(fill_matches(readings[[1L]], "."))
+      return(resolve_dots(readings[[1L]], refuse))
     }
   }
   refuse("It does not hold the {size[[1L]]} aligned sequences of {size[[2L]]} columns that its
@@ -182,6 +194,25 @@ phylip_reading <- function(lines, naming, size, owner) {
   if (max(owner) == size[[1L]] && all(nchar(sequences) == size[[2L]])) {
     list(names = naming$names[named], sequences = sequences)
   }
+}
+
+# In PHYLIP a dot is a gap, or the first sequence's base, which is then hardly ever spelled out.
+resolve_dots <- function(parsed, refuse) {
+  holds <- grepl(".", parsed$sequences, fixed = TRUE)
+  if (!any(holds) || holds[[1L]]) {
+    return(parsed)
+  }
+  columns <- do.call(cbind, strsplit(toupper(parsed$sequences), ""))
+  first <- columns[, 1L]
+  dots <- sum(columns == ".")
+  spelled <- sum(columns[, -1L] == first & first %in% c("A", "C", "G", "T", "U"))
+  if (spelled > dots) {
+    return(parsed)
+  }
+  if (spelled > dots / 10) {
+    refuse("Its dots could be gaps, or stand for the first sequence. Write gaps as {.code -}.")
+  }
+  fill_matches(parsed, ".")
 }
 
 # Replaces `symbol` by the first sequence's character, unless the first sequence holds it too.

@@ -1,5 +1,6 @@
-# Times every exported function through R on a small input, a usual one and one ten times larger, with
-# the memory that the call added. Each runs in a forked child, on Linux. Arguments choose functions.
+# Times every exported function through R on a small input, a usual one and one ten times larger,
+# with the memory that the call added. Each runs in a forked child, on Linux. Arguments choose
+# functions.
 source("validation/ccm-helpers.R")
 
 written <- function(write) {
@@ -8,33 +9,32 @@ written <- function(write) {
   file
 }
 
+recipes <- alist(
+  tree = ape::rtree(300 * size),
+  beta = kronecker(diag(20L), 0.45 - diag(0.45, 5L)),
+  profiles = ccm_simulate(tree, rep(0, 100L), beta),
+  fit = ccm_fit(profiles[, 1:3], tree),
+  dir = tempfile(),
+  scan = ccm_scan(profiles, tree, dir = dir),
+  network = ccm_cluster(ccm_network(scan, 0.1, 1)),
+  terms = split(colnames(profiles)[c(TRUE, FALSE)], rep(1:10, each = 5L)),
+  table_file = written(function(file) utils::write.csv(profiles, file)),
+  tree_file = written(function(file) ape::write.tree(tree, file)),
+  taxa = ape::rtree(20L, br = function(n) stats::rexp(n, 10)),
+  alignment = coevrj_simulate(taxa, 500 * size, 20 * size),
+  fasta_file = written(function(file) ape::write.FASTA(alignment, file)),
+  chain = suppressWarnings(coevrj(alignment, until = coevrj_until(seconds = 1))),
+  labels = local_simulate(26L, 3000 * size, 2L, module_genes = 30 * size + 30),
+  modules = local_search(labels, attr(labels, "tree")),
+  families = matrix(stats::rpois(20 * 1000 * size, 3), 20L, dimnames = list(taxa$tip.label, NULL))
+)
+
 # Each input is made when a call first needs it. `size` is 0.1, 1 or 10.
-inputs <- function(size, env = new.env()) {
-  lazily <- function(...) {
-    for (k in seq_len(...length())) {
-      do.call(delayedAssign, list(...names()[[k]], substitute(list(...))[[k + 1L]], env, env))
-    }
+inputs <- function(size) {
+  env <- list2env(list(size = size), parent = globalenv())
+  for (name in names(recipes)) {
+    do.call(delayedAssign, list(name, recipes[[name]], env, env))
   }
-  env$size <- size
-  lazily(
-    tree = ape::rtree(300 * size),
-    beta = kronecker(diag(20L), 0.45 - diag(0.45, 5L)),
-    profiles = ccm_simulate(tree, rep(0, 100L), beta),
-    fit = ccm_fit(profiles[, 1:3], tree),
-    dir = tempfile(),
-    scan = ccm_scan(profiles, tree, dir = dir),
-    network = ccm_cluster(ccm_network(scan, 0.1, 1)),
-    terms = split(colnames(profiles)[c(TRUE, FALSE)], rep(1:10, each = 5L)),
-    table_file = written(function(file) utils::write.csv(profiles, file)),
-    tree_file = written(function(file) ape::write.tree(tree, file)),
-    taxa = ape::rtree(20L, br = function(n) stats::rexp(n, 10)),
-    alignment = coevrj_simulate(taxa, 500 * size, 20 * size),
-    fasta_file = written(function(file) ape::write.FASTA(alignment, file)),
-    chain = suppressWarnings(coevrj(alignment, until = coevrj_until(seconds = 1))),
-    labels = local_simulate(n_tips = 26L, n_genes = 3000 * size, module_genes = 30 * size + 30),
-    modules = local_search(labels, attr(labels, "tree")),
-    families = matrix(stats::rpois(20 * 1000 * size, 3), 20L, dimnames = list(taxa$tip.label, NULL))
-  )
   env
 }
 

@@ -12,3 +12,9 @@ test_that("impossible priors are refused", {
     expect_error(do.call(coevrj_priors, bad), names(bad), class = "coevrs_error_argument")
   }
 })
+
+test_that("named priors are taken by name", {
+  expect_identical(coevrj_priors(freqs = c(U = 4, C = 2, A = 1, G = 3))$freqs, c(1, 2, 3, 4))
+  misnamed <- c(U = 4, C = 2, A = 1, X = 3)
+  expect_error(coevrj_priors(freqs = misnamed), class = "coevrs_error_argument")
+})

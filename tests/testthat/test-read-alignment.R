@@ -94,3 +94,16 @@ test_that("PAML's numbered blocks are read", {
   file <- withr::local_tempfile(lines = c("2 6 I", "x", "y", "1", "GTG", "..C", "4", "AAA", "C.."))
   expect_equal(paste(as.character(read_alignment(file))["y", ], collapse = ""), "gtccaa")
 })
+
+test_that("dots in PHYLIP are gaps where the bases are spelled out", {
+  read <- function(...) as.character(read_alignment(text_file("3 8", "a ACGTACGT", ...)))["b", 4:5]
+  expect_identical(read("b ACG..CGT", "c ACGTAC.."), c("-", "-"))
+  expect_identical(read("b .......A", "c C......."), c("t", "a"))
+  expect_error(read("b ACG.....", "c ........"), "dots", class = "coevrs_error_file")
+})
+
+test_that("blocks neither join two sequences of one name nor shift their columns", {
+  read <- function(...) read_alignment(text_file("# STOCKHOLM 1.0", ..., "//"))
+  expect_error(read("a ACGT", "a ACGA", "b ACGT", "b ACGA"), "\"a\"", class = "coevrs_error_names")
+  expect_error(read("a ACGT", "b ACG", "a ACGT", "b TACGT"), "block 1", class = "coevrs_error_file")
+})
