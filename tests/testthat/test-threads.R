@@ -1,10 +1,13 @@
-test_that("an interrupt stops a long call at once", {
+test_that("an interrupt stops a long call", {
   skip_on_cran()
   skip_on_os("windows")
+  is_stopped <- function(code) {
+    system(paste("sleep 0.5 && kill -INT", Sys.getpid()), wait = FALSE)
+    isTRUE(tryCatch(code, interrupt = function(cause) TRUE))
+  }
+  skip_if_not(is_stopped(Sys.sleep(5)), "R ignores interrupts as a background job")
   data <- simulated_genes(12L, 400L)
-  system(paste("sleep 0.5 && kill -INT", Sys.getpid()), wait = FALSE)
-  outcome <- tryCatch(ccm_fit(data$profiles, data$tree), interrupt = function(cause) "interrupted")
-  expect_identical(outcome, "interrupted")
+  expect_true(is_stopped(ccm_fit(data$profiles, data$tree)))
 })
 
 test_that("idle cores are mentioned, and bad settings refused", {
