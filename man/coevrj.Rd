@@ -100,6 +100,10 @@ The result is the same as without them, if they have the same vector instruction
 
 \section{Limits}{
 
+Under \code{"coev"} the posterior of \code{r} can have several modes, and all runs start from the mode of
+its prior, so their agreement says nothing of another. To look for one, shift \code{psi1} in
+\code{\link[=coevrj_priors]{coevrj_priors()}}.
+
 From 4 to 10,000 sequences; with pairs, up to 50,000 variable sites. Each chain of each run
 holds about 128 bytes for each sequence and distinct column.
 }

@@ -20,8 +20,8 @@ the file's first line. Every column is kept, so site numbers are the columns of 
 }
 \details{
 \code{U} is read as \code{T}, and lower case as upper. IUPAC codes are kept, \code{X} becomes \code{N}, and \code{.} and
-\code{~} become the gap \code{-}. In PHYLIP, \code{.} stands for the base of the first sequence, unless that
-sequence has one itself; NEXUS follows its \code{MATCHCHAR}. A FASTA name is its whole header line.
+\code{~} become the gap \code{-}. In a PHYLIP file that seldom repeats the first sequence's bases, \code{.}
+stands for them; NEXUS follows its \code{MATCHCHAR}. A FASTA name is its whole header line.
 }
 \examples{
 srp <- read_alignment(system.file("extdata", "srp-euk.sto.gz", package = "coevrs"))
