@@ -5,7 +5,9 @@ test_that("an interrupt stops a long call", {
     system(paste("sleep 0.5 && kill -INT", Sys.getpid()), wait = FALSE)
     isTRUE(tryCatch(code, interrupt = function(cause) TRUE))
   }
-  skip_if_not(is_stopped(Sys.sleep(5)), "R ignores interrupts as a background job")
+  # A busy loop, because Sys.sleep() hears the signal even where the rest of R does not.
+  spin <- function(end = Sys.time() + 3) while (Sys.time() < end) NULL
+  skip_if_not(is_stopped(spin()), "R ignores interrupts as a background job")
   data <- simulated_genes(12L, 400L)
   expect_true(is_stopped(ccm_fit(data$profiles, data$tree)))
 })
