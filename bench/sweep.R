@@ -1,6 +1,5 @@
-# Times every exported function through R on a small input, a usual one and one ten times larger,
-# with the memory that the call added. Each runs in a forked child, on Linux. Arguments choose
-# functions.
+# Times exported functions through R on a small input, a usual one and one ten times larger, with the
+# memory that each call adds. Each runs in a forked child, on Linux. Arguments choose functions.
 source("validation/ccm-helpers.R")
 
 written <- function(write) {
@@ -24,8 +23,9 @@ recipes <- alist(
   alignment = coevrj_simulate(taxa, 500 * size, 20 * size),
   fasta_file = written(function(file) ape::write.FASTA(alignment, file)),
   chain = suppressWarnings(coevrj(alignment, until = coevrj_until(seconds = 1))),
-  labels = local_simulate(26L, 3000 * size, 2L, module_genes = 30 * size + 30),
-  modules = local_search(labels, attr(labels, "tree")),
+  planted = local_simulate(26L, 3000 * size, 2L, module_genes = 30 * size + 30),
+  labels = planted$labels,
+  modules = local_search(labels, planted$tree),
   families = matrix(stats::rpois(20 * 1000 * size, 3), 20L, dimnames = list(taxa$tip.label, NULL))
 )
 
@@ -50,7 +50,8 @@ calls <- alist(
   read_alignment(fasta_file), coevrj_simulate(taxa, 500 * size, 20 * size), coevrj_pairs(chain),
   coevrj_trees(chain), coevrj_consensus(chain), coevrj_splits(chain), coevrj_dot_bracket(chain),
   coevrj_write(chain, tempfile()), print(plot(chain)),
-  local_search(labels, attr(labels, "tree")), local_clades(modules), print(plot(modules)),
+  local_search(labels, planted$tree),
+  local_clades(modules, list(some = planted$tree$tip.label[1:5])), print(plot(modules)),
   labels_rank(labels), labels_discretise(labels), labels_direction(labels),
   labels_from_counts(families, taxa), labels_from_profiles(profiles, tree)
 )
