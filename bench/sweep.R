@@ -1,5 +1,5 @@
-# Times exported functions through R on a small input, a usual one and one ten times larger, with the
-# memory that each call adds. Each runs in a forked child, on Linux. Arguments choose functions.
+# Times exported functions through R on a small input, a usual one and one ten times larger, with
+# the memory that each adds. Each runs in a forked child, on Linux. Arguments choose functions.
 source("validation/ccm-helpers.R")
 
 written <- function(write) {
