@@ -7,7 +7,7 @@ use crate::ctmc::Traversal;
 use crate::data::Profile;
 use crate::error::Result;
 use crate::run::Run;
-use crate::simd::{Lanes, Simd, Single, Width, WithSimd};
+use crate::simd::{vectorised, Lanes, Single, Width};
 use crate::tree::Tree;
 
 /// Evaluates the log-likelihoods of several sets of genes at once, one in each lane.
@@ -55,24 +55,13 @@ impl Setting {
 
     /// The fastest kernel for sets of `n_genes`.
     pub fn kernel(&self, n_genes: usize, accuracy: Accuracy) -> Box<dyn Likelihood + '_> {
-        struct Build<'a>(&'a Setting, usize, Accuracy);
-
-        impl<'a> WithSimd for Build<'a> {
-            type Output = Box<dyn Likelihood + 'a>;
-
-            fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-                let Build(setting, n_genes, accuracy) = self;
-                match accuracy {
-                    _ if n_genes > lanes::MAX_GENES => {
-                        Box::new(Community::new(simd, setting, n_genes))
-                    }
-                    Accuracy::Rough => setting.lane_kernel(Single(simd), n_genes),
-                    Accuracy::Exact => setting.lane_kernel(simd, n_genes),
-                }
+        vectorised!(self.width, |simd| match accuracy {
+            _ if n_genes > lanes::MAX_GENES => {
+                Box::new(Community::new(simd, self, n_genes)) as Box<dyn Likelihood>
             }
-        }
-
-        self.width.dispatch(Build(self, n_genes, accuracy))
+            Accuracy::Rough => self.lane_kernel(Single(simd), n_genes),
+            Accuracy::Exact => self.lane_kernel(simd, n_genes),
+        })
     }
 
     fn lane_kernel<S: Lanes>(&self, simd: S, n_genes: usize) -> Box<dyn Likelihood + '_> {

@@ -27,13 +27,6 @@ impl Simd for pulp::aarch64::Neon {
     type Align = std::arch::aarch64::float64x2_t;
 }
 
-/// A computation that is generic over the instruction set.
-pub trait WithSimd {
-    type Output;
-
-    fn with_simd<S: Simd>(self, simd: S) -> Self::Output;
-}
-
 /// Runs `kernel`, an `#[inline(always)]` closure, compiled for the instruction set of `simd`.
 ///
 /// Given straight to pulp, a closure is called through a shim that is not inlined.

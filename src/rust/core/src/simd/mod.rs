@@ -1,8 +1,8 @@
 //! The vector layer: one generic kernel serves every instruction set, chosen at run time.
 //!
-//! A kernel is a struct that implements [`WithSimd`], computes on [`V`], and is run by
-//! [`Width::dispatch`]. Whatever it calls on vectors must be `#[inline(always)]`, closures
-//! included: code that is not inlined is compiled without the instruction set, and crawls.
+//! A kernel is generic over [`Simd`], computes on [`V`], and is run by `vectorised!`. Whatever it
+//! calls on vectors must be `#[inline(always)]`, closures included: code that is not inlined is
+//! compiled without the instruction set, and crawls.
 
 mod dispatch;
 mod math;
@@ -11,7 +11,7 @@ mod vector;
 mod width;
 
 pub(crate) use dispatch::vectorised;
-pub use dispatch::{vectorize, Simd, WithSimd};
+pub use dispatch::{vectorize, Simd};
 pub use precision::{Lanes, Number, Single};
 pub use vector::{Mask, V};
 pub use width::Width;

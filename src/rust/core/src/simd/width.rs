@@ -2,8 +2,6 @@
 
 use pulp::Arch;
 
-use super::{vectorised, Simd, WithSimd};
-
 /// An instruction set that this host can run.
 #[derive(Debug, Clone, Copy)]
 pub struct Width {
@@ -39,24 +37,6 @@ impl Width {
 
     pub fn name(self) -> &'static str {
         self.name
-    }
-
-    /// How many `f64` one vector holds.
-    pub fn lanes(self) -> usize {
-        struct Lanes;
-        impl WithSimd for Lanes {
-            type Output = usize;
-            fn with_simd<S: Simd>(self, _: S) -> usize {
-                S::F64_LANES
-            }
-        }
-        self.dispatch(Lanes)
-    }
-
-    /// Runs `kernel`, compiled for this instruction set.
-    #[inline(always)]
-    pub fn dispatch<K: WithSimd>(self, kernel: K) -> K::Output {
-        vectorised!(self, |simd| kernel.with_simd(simd))
     }
 
     pub(crate) fn arch(self) -> Arch {

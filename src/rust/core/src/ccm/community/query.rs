@@ -8,7 +8,7 @@ use crate::ccm::likelihood::{Likelihood, Setting};
 use crate::data::Profile;
 use crate::error::Result;
 use crate::run::Run;
-use crate::simd::{Simd, WithSimd};
+use crate::simd::{vectorised, Simd};
 
 pub struct Query<'a> {
     setting: &'a Setting,
@@ -42,58 +42,43 @@ impl<'a> Query<'a> {
 
     /// The log-likelihood alone, which needs little memory.
     pub fn log_likelihood(self) -> Result<f64> {
-        struct Up<'a>(Query<'a>);
-
-        impl WithSimd for Up<'_> {
-            type Output = Result<f64>;
-
-            #[inline(always)]
-            fn with_simd<S: Simd>(self, simd: S) -> Result<f64> {
-                let mut community = self.0.community(simd, true)?;
-                community.walk_up(false, self.0.run)?;
-                Ok(community.log_likelihood)
-            }
-        }
-
-        self.setting.width.dispatch(Up(self))
+        vectorised!(self.setting.width, |simd| {
+            let mut community = self.community(simd, true)?;
+            community.walk_up(false, self.run)?;
+            Ok(community.log_likelihood)
+        })
     }
 
     /// Each gene's history, given all the genes.
     pub fn history(self) -> Result<History> {
-        struct Down<'a>(Query<'a>);
+        vectorised!(self.setting.width, |simd| self.history_on(simd))
+    }
 
-        impl WithSimd for Down<'_> {
-            type Output = Result<History>;
-
-            #[inline(always)]
-            fn with_simd<S: Simd>(self, simd: S) -> Result<History> {
-                let n_genes = self.0.profiles.len();
-                let shape = (self.0.setting.tree.n_edges, n_genes).f();
-                let mut history = History {
-                    root: Vec::new(),
-                    present: Array2::zeros(shape),
-                    flips: Array2::zeros(shape),
-                };
-                let mut community = self.0.community(simd, false)?;
-                community.walk(self.0.run, |branch, posterior, chain| {
-                    let present = (0..n_genes).map(|i| {
-                        let states = posterior.values().enumerate();
-                        states.map(|(s, p)| p * (s >> i & 1) as f64).sum::<f64>()
-                    });
-                    match branch.map(|branch| branch.edge) {
-                        None => history.root = present.collect(),
-                        Some(Some(edge)) => {
-                            for (i, found) in present.zip(chain.take_flips()).enumerate() {
-                                (history.present[[edge, i]], history.flips[[edge, i]]) = found;
-                            }
-                        }
-                        Some(None) => (),
+    #[inline(always)]
+    fn history_on<S: Simd>(&self, simd: S) -> Result<History> {
+        let n_genes = self.profiles.len();
+        let shape = (self.setting.tree.n_edges, n_genes).f();
+        let mut history = History {
+            root: Vec::new(),
+            present: Array2::zeros(shape),
+            flips: Array2::zeros(shape),
+        };
+        let mut community = self.community(simd, false)?;
+        community.walk(self.run, |branch, posterior, chain| {
+            let present = (0..n_genes).map(|i| {
+                let states = posterior.values().enumerate();
+                states.map(|(s, p)| p * (s >> i & 1) as f64).sum::<f64>()
+            });
+            match branch.map(|branch| branch.edge) {
+                None => history.root = present.collect(),
+                Some(Some(edge)) => {
+                    for (i, found) in present.zip(chain.take_flips()).enumerate() {
+                        (history.present[[edge, i]], history.flips[[edge, i]]) = found;
                     }
-                })?;
-                Ok(history)
+                }
+                Some(None) => (),
             }
-        }
-
-        self.setting.width.dispatch(Down(self))
+        })?;
+        Ok(history)
     }
 }
