@@ -5,6 +5,7 @@
 pub mod ccm;
 pub mod ctmc;
 pub mod data;
+mod eigen;
 pub mod error;
 pub mod graph;
 pub mod local;

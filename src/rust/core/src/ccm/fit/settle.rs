@@ -7,6 +7,7 @@ use super::search::Search;
 use super::{invert, Fit, Problem};
 use crate::ccm::likelihood::Accuracy;
 use crate::ccm::study::Study;
+use crate::eigen::symmetric_eigen;
 use crate::error::Result;
 use crate::optim::max_norm;
 use crate::run::Run;
@@ -103,7 +104,7 @@ fn way_down<'a>(problem: Problem<'a>, fit: &Fit) -> Search<'a, 'static> {
     }
     // A saddle, as between the mirror minima of identical genes. Rounding must not choose the way
     // off it: where it is level, take the way that raises the first parameter that moves.
-    let mut eigen = fit.hessian.clone().symmetric_eigen();
+    let mut eigen = symmetric_eigen(fit.hessian.clone());
     let down = eigen
         .eigenvectors
         .column(eigen.eigenvalues.imin())

@@ -5,6 +5,8 @@
 
 use nalgebra::DMatrix;
 
+use crate::eigen::symmetric_eigen;
+
 #[derive(Debug, Clone)]
 #[repr(C, align(64))]
 pub struct Process<const K: usize> {
@@ -40,7 +42,8 @@ impl<const K: usize> Process<K> {
                 flow += freqs[i] * rate * freqs[j] * substitutions;
             }
         }
-        let (values, vectors) = diagonalise::<K>(symmetric / flow);
+        let eigen = symmetric_eigen(symmetric / flow);
+        let (values, vectors) = (eigen.eigenvalues, eigen.eigenvectors);
         let mut order: [usize; K] = std::array::from_fn(|k| k);
         order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
         let mut eigenvalues = order.map(|k| values[k].min(0.0));
@@ -61,40 +64,5 @@ impl<const K: usize> Process<K> {
             let terms = (0..K).map(|k| self.right[k][from] * decay[k] * self.left[to][k]);
             (f64::from(from == to) + terms.sum::<f64>()).max(0.0)
         })
-    }
-}
-
-/// The eigenvalues and eigenvectors of a symmetric matrix.
-///
-/// Where eigenvalues repeat, as the Coev model's do, nalgebra 0.33 now and then leaves a 2 × 2
-/// block unsolved or swaps its eigenvalues, and a chain seeks out such errors. Its vectors are
-/// still orthogonal, so Jacobi rotations finish the job; most often none is needed.
-fn diagonalise<const K: usize>(matrix: DMatrix<f64>) -> ([f64; K], DMatrix<f64>) {
-    let mut vectors = matrix.clone().symmetric_eigen().eigenvectors;
-    let negligible = 1e-14 * matrix.amax();
-    let mut rest = vectors.transpose() * matrix * &vectors;
-    for _ in 0..30 {
-        let mut rotated = false;
-        for (p, q) in (0..K).flat_map(|q| (0..q).map(move |p| (p, q))) {
-            if rest[(p, q)].abs() > negligible {
-                let angle = 0.5 * (2.0 * rest[(p, q)] / (rest[(p, p)] - rest[(q, q)])).atan();
-                rotate_columns(&mut vectors, p, q, angle);
-                rotate_columns(&mut rest, p, q, angle);
-                rest.transpose_mut();
-                rotate_columns(&mut rest, p, q, angle);
-                rotated = true;
-            }
-        }
-        if !rotated {
-            break;
-        }
-    }
-    (std::array::from_fn(|k| rest[(k, k)]), vectors)
-}
-
-fn rotate_columns(matrix: &mut DMatrix<f64>, p: usize, q: usize, angle: f64) {
-    let (sin, cos) = angle.sin_cos();
-    for mut row in matrix.row_iter_mut() {
-        (row[p], row[q]) = (cos * row[p] + sin * row[q], cos * row[q] - sin * row[p]);
     }
 }
