@@ -83,8 +83,7 @@ ccm_scan <- function(profiles, tree, query = NULL, prevalence = c(0, 1), max_p =
     } else {
       save <- function(i, block) write_part(folder, block_file(i), c(block, index = i), call)
       fit_blocks(plan, folder$extra, folder, save, run, call)
-      max_rows <- min(max_returned_rows, memory_limit(call) / bytes_per_row)
-      table <- new_scan_table(plan, plan$max_p, max_rows = max_rows, call = call)
+      table <- new_scan_table(plan, plan$max_p, in_part = TRUE, call = call)
       read_blocks(folder, table, adjust, run, call)
     }
   }, threads, "Scanning pairs")
@@ -99,7 +98,8 @@ choose_genes <- function(data, query, partners, prevalence, threads, call = call
   genes <- colnames(data$profiles)
   from <- genes %in% known_genes(query %||% genes, genes, "query", call)
   to <- genes %in% known_genes(partners %||% genes, genes, "partners", call)
-  described <- with_run(function(run) rs_ccm_describe(data$rust, run), threads, "Reading", call)
+  found <- with_run(function(run) rs_ccm_describe(data$rust, run), threads, "Reading", call)
+  described <- found$genes
   share <- described$present / (described$present + described$absent)
   reason <- gene_status(described)
   reason[reason %in% c("ok", "single_origin")] <- NA
@@ -112,6 +112,8 @@ choose_genes <- function(data, query, partners, prevalence, threads, call = call
     profile = match(described$profile[kept], sort(unique(described$profile[kept]))),
     changes = described$changes[kept]
   )
+  # Outsize branches change the fits, so a folder that does not record them must not be carried on.
+  plan$outsize_branches <- if (found$gaps > 0L) TRUE
   reasons <- reason_bullets(genes[left_out], reason[left_out])
   if (count_pairs(plan) == 0) {
     stop_coevrs("data", c("There is no pair of genes to test.", reasons), call)

@@ -80,3 +80,28 @@ test_that("independent genes are seldom significant", {
   )
   expect_equal(mean(scan$p < 0.05), 0.04, tolerance = 0.5)
 })
+
+test_that("outsize branches link no independent genes, however long they are", {
+  data <- simulated_genes(20L, 100L, strength = 0)
+  data$profiles <- withr::with_seed(1L, ccm_simulate(data$tree, rep(-2.5, 20L), rep(0, 20L)))
+  scan_with <- function(lengths) {
+    data$tree$edge.length[match(seq_along(lengths), data$tree$edge[, 2L])] <- lengths
+    by_pair(quietly(ccm_scan(data$profiles, data$tree)))
+  }
+  scan <- scan_with(1e8)
+  expect_lt(mean(scan$p < 0.05), 0.08)
+  expect_equal(scan_with(1e30)$z, scan$z, tolerance = 1e-3)
+  expect_lt(mean(scan_with(10^(3:9))$p < 0.05), 0.1)
+})
+
+test_that("long branches between clones are not taken for placeholders", {
+  data <- simulated_genes(4L, 40L)
+  clones <- gsub("(t[0-9]+)", "(\\1:1e-9,\\1_a:1e-9,\\1_b:1e-9)", ape::write.tree(data$tree))
+  tree <- ape::read.tree(text = clones)
+  profiles <- data$profiles[sub("_.*", "", tree$tip.label), ]
+  rownames(profiles) <- tree$tip.label
+  expect_equal(
+    by_pair(ccm_scan(profiles, tree))$z, by_pair(ccm_scan(data$profiles, data$tree))$z,
+    tolerance = 1e-3
+  )
+})

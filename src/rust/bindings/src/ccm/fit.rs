@@ -32,7 +32,11 @@ fn describe(input: &Input) -> List {
 
 #[extendr]
 fn rs_ccm_describe(data: List, run: List) -> Robj {
-    answer(|| Ok(describe(&Input::new(&data, &run)?)))
+    answer(|| {
+        let input = Input::new(&data, &run)?;
+        let gaps = input.setting.tree.gaps.len() as i32;
+        Ok(list!(genes = describe(&input), gaps = gaps))
+    })
 }
 
 #[extendr]

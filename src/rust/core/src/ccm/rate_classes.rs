@@ -12,6 +12,8 @@ use crate::error::Result;
 use crate::run::Run;
 
 const RATES: usize = 9;
+/// Outsize branches spread the genes' rates, which then get a class at each unit, up to this many.
+const MAX_RATES: usize = 80;
 const BIASES: [f64; 7] = [-1.8, -1.1, -0.5, 0.0, 0.5, 1.1, 1.8];
 const WEIGHT_ROUNDS: usize = 5;
 
@@ -29,8 +31,13 @@ impl RateClasses {
             rates().fold(f64::MAX, f64::min),
             rates().fold(f64::MIN, f64::max),
         );
-        let rate = |k: usize| low + (high - low) * k as f64 / (RATES - 1) as f64;
-        let classes: Vec<[f64; 2]> = (0..RATES)
+        let n_rates = if study.setting.tree.gaps.is_empty() {
+            RATES
+        } else {
+            ((high - low) as usize).clamp(RATES, MAX_RATES)
+        };
+        let rate = |k: usize| low + (high - low) * k as f64 / (n_rates - 1) as f64;
+        let classes: Vec<[f64; 2]> = (0..n_rates)
             .flat_map(|k| BIASES.map(|bias| [rate(k), bias]))
             .collect();
         Self {

@@ -9,6 +9,9 @@ use crate::data::Profile;
 use crate::error::Result;
 use crate::run::Run;
 
+/// A gene's parsimony rate leaves outsize branches out if that lowers its objective by this much.
+const OUTSIZE_MARGIN: f64 = 2.0;
+
 /// Where the penalty pulls the rates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Centre {
@@ -43,11 +46,11 @@ pub struct Gene {
 }
 
 impl Gene {
-    fn new(setting: &Setting, profile: Profile) -> Self {
+    fn new(setting: &Setting, profile: Profile, longest: f64) -> Self {
         let tree = &setting.tree;
         let changes = tree.parsimony(&profile);
         let [absent, present] = profile.counts().map(|n| n as f64);
-        let mut length = tree.spanned_length(&profile);
+        let mut length = tree.spanned_length(&profile, longest);
         if length == 0.0 {
             length = tree.n_edges as f64;
         }
@@ -83,15 +86,28 @@ pub struct Study {
 impl Study {
     pub fn new(setting: Setting, penalty: Penalty, columns: &[Profile], run: &Run) -> Result<Self> {
         let (distinct, gene_of_column) = Profile::distinct(columns);
-        let genes = distinct.par_iter().with_min_len(16);
         let mut study = Self {
             gene_of_column,
-            genes: genes.map(|&p| Gene::new(&setting, p.clone())).collect(),
+            genes: Vec::new(),
             log_unit: setting.tree.unit.ln(),
             setting,
             penalty,
         };
-        study.fit_alone(run)?;
+        // An outsize branch may be a placeholder, whose length would drag every rate down. Or the
+        // others may join clones, and all change be on the long ones. Each gene's own fit decides.
+        let gaps = study.setting.tree.gaps.clone();
+        for longest in gaps.into_iter().chain([f64::INFINITY]).rev() {
+            let profiles = distinct.par_iter().with_min_len(16);
+            let genes = profiles.map(|&p| Gene::new(&study.setting, p.clone(), longest));
+            let genes = genes.collect();
+            let earlier = std::mem::replace(&mut study.genes, genes);
+            study.fit_alone(run)?;
+            for (gene, earlier) in study.genes.iter_mut().zip(earlier) {
+                if earlier.objective <= gene.objective + OUTSIZE_MARGIN || gene.objective.is_nan() {
+                    *gene = earlier;
+                }
+            }
+        }
         Ok(study)
     }
 

@@ -11,6 +11,8 @@ use crate::tree::Tree;
 
 /// A terminal branch of length zero would make sisters that differ impossible.
 const ZERO_TERMINAL: f64 = 1e-6;
+/// A branch is outsize if it is this many times as long as all shorter ones together.
+const OUTSIZE: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Below {
@@ -34,8 +36,10 @@ pub struct Traversal {
     pub forks: Vec<[Branch; 2]>,
     pub n_tips: usize,
     pub n_edges: usize,
-    /// The mean length of the tree's edges.
+    /// The mean length of the tree's edges, without the outsize ones.
     pub unit: f64,
+    /// Lengths, in ascending order, beyond which every branch is outsize. Most trees have none.
+    pub gaps: Vec<f64>,
 }
 
 impl Traversal {
@@ -74,7 +78,11 @@ impl Traversal {
             }
         }
         let n_edges = tree.edges().len();
-        let unit = forks.iter().flatten().map(|b| b.length).sum::<f64>() / n_edges as f64;
+        let lengths = || forks.iter().flatten().map(|branch| branch.length);
+        let gaps = gaps(lengths());
+        let is_outsize = |length: &f64| gaps.first().is_some_and(|gap| length > gap);
+        let unit = lengths().filter(|length| !is_outsize(length)).sum::<f64>()
+            / (n_edges - lengths().filter(is_outsize).count()) as f64;
         for branch in forks.iter_mut().flatten() {
             branch.length /= unit;
             if branch.length == 0.0 && matches!(branch.below, Below::Tip(t) if t < tree.n_tips()) {
@@ -86,6 +94,7 @@ impl Traversal {
             n_tips: tree.n_tips(),
             n_edges,
             unit,
+            gaps: gaps.iter().map(|gap| gap / unit).collect(),
         }
     }
 
@@ -123,8 +132,9 @@ impl Traversal {
         costs.last().map_or(0, |cost| cost[0].min(cost[1]))
     }
 
-    /// The length of the subtree that joins the tips at which `profile` is known.
-    pub fn spanned_length(&self, profile: &Profile) -> f64 {
+    /// The length of the subtree that joins the tips at which `profile` is known, without the
+    /// branches that are longer than `longest`.
+    pub fn spanned_length(&self, profile: &Profile, longest: f64) -> f64 {
         let all: usize = profile.counts().iter().sum();
         let mut known_below: Vec<usize> = Vec::with_capacity(self.forks.len());
         let mut length = 0.0;
@@ -135,7 +145,7 @@ impl Traversal {
                     Below::Tip(slot) => usize::from(profile.state(slot).is_some()),
                     Below::Fork(f) => known_below[f],
                 };
-                if 0 < below && below < all {
+                if 0 < below && below < all && branch.length <= longest {
                     length += branch.length;
                 }
                 known += below;
@@ -144,6 +154,21 @@ impl Traversal {
         }
         length
     }
+}
+
+/// A length within each gap that sets outsize branches apart. These are a minority, since many trees
+/// have a few branches that are next to nothing.
+fn gaps(lengths: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut lengths: Vec<f64> = lengths.filter(|&length| length > 0.0).collect();
+    lengths.sort_by(f64::total_cmp);
+    let (mut gaps, mut shorter) = (Vec::new(), 0.0);
+    for (rank, &length) in lengths.iter().enumerate() {
+        if 2 * rank > lengths.len() && length > OUTSIZE * shorter {
+            gaps.push(2.0 * shorter);
+        }
+        shorter += length;
+    }
+    gaps
 }
 
 /// The edges below each node: most tips first, then lowest tip number.

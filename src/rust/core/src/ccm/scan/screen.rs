@@ -24,6 +24,8 @@ const TILE: usize = 512;
 const LEVELS: usize = 1 << 16;
 /// Added to each variance, so that a fraction of one event cannot make a large statistic.
 const VARIANCE_FLOOR: f32 = 0.2;
+/// An outsize branch with this many changes says nothing of a partner, and would drown the rest.
+const SATURATED: f64 = 20.0;
 
 /// The layers of [`Histories`]: m, and then N − E and E, each for gains and for losses.
 const STATE: usize = 0;
@@ -36,12 +38,16 @@ struct Histories(Array3<f32>);
 impl Histories {
     fn new(study: &Study, genes: &[&Gene], run: &Run) -> Result<Self> {
         let mut all = Array3::zeros((genes.len(), PREDICTED + 2, study.setting.tree.n_edges));
+        let has_outsize = !study.setting.tree.gaps.is_empty();
         let rows: Vec<_> = all.outer_iter_mut().collect();
         rows.into_par_iter()
             .zip(genes)
             .try_for_each(|(mut layers, gene)| {
                 study.bridges(&gene.profile, gene.alone, |edge, bridge| {
                     let (flips, predicted) = (bridge.flips(), bridge.predicted_flips());
+                    if has_outsize && predicted[0] + predicted[1] > SATURATED {
+                        return;
+                    }
                     layers[[STATE, edge]] =
                         flushed(bridge.present_above() + bridge.present_below() - 1.0);
                     for kind in 0..2 {
