@@ -3,19 +3,22 @@ bytes_per_row <- 170
 # A scan that is saved in a folder returns no more rows than this.
 max_returned_rows <- 1e7
 
-check_scan_memory <- function(rows, call = caller_env()) {
+check_scan_memory <- function(rows, limit = memory_limit(call, bytes), call = caller_env()) {
   remedy <- "Keep only the stronger pairs, with {.arg max_p} (such as {.code max_p = 1e-6}), or keep
              the scan on disk with {.arg dir} and read it in parts."
   bytes <- if (rows > .Machine$integer.max) Inf else rows * bytes_per_row
-  check_memory(bytes, "A table of {big_number(round(rows))} pairs", remedy, call)
+  check_memory(bytes, "A table of {big_number(round(rows))} pairs", remedy, call, limit = limit)
 }
 
-# Gathers blocks through `add(block)`, until `finish()` returns the scan. To stay within
-# `max_rows`, it lowers `max_p`.
-new_scan_table <- function(plan, max_p, query = NULL, max_rows = Inf, call = caller_env()) {
+# Gathers blocks through `add(block)`, until `finish()` returns the scan. If `in_part`, it lowers
+# `max_p` to stay within memory.
+new_scan_table <- function(plan, max_p, query = NULL, in_part = FALSE, call = caller_env()) {
+  # The room that is left shrinks as the table grows, so it is measured once.
+  limit <- memory_limit(call, count_pairs(plan) * bytes_per_row)
+  max_rows <- if (in_part) min(max_returned_rows, limit / bytes_per_row) else Inf
   pointer <- rs_table_new(plan, max_p, plan$profile[plan$genes %in% query])
   add <- function(block) {
-    check_scan_memory(rs_table_add(pointer, block, max_rows), call)
+    check_scan_memory(rs_table_add(pointer, block, max_rows), limit, call)
   }
   finish <- function(adjust, dropped, run) {
     found <- rust_value(rs_table_finish(pointer, adjust, run), call)

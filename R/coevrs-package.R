@@ -2,8 +2,8 @@
 #' * `coevrs.threads`: the default number of threads (2).
 #' * `coevrs.simd`: the vector instructions to use: `"avx512"`, `"avx2"`, `"neon"` or `"scalar"`.
 #'   The default is the widest that the processor has.
-#' * `coevrs.memory`: the bytes that one call may use. The default is the machine's memory; set it
-#'   where a scheduler grants less.
+#' * `coevrs.memory`: the bytes that one call may use. The default is 90% of the machine's memory
+#'   or, on Linux, of what `ulimit`, a scheduler or a container leaves to the process.
 #'
 #' @section Conditions:
 #' Every error has the class `coevrs_error`, and a subclass that says what was wrong:

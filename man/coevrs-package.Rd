@@ -14,8 +14,8 @@ Three ways to find co-evolution on phylogenies, computed in 'Rust'. The Communit
 \item \code{coevrs.threads}: the default number of threads (2).
 \item \code{coevrs.simd}: the vector instructions to use: \code{"avx512"}, \code{"avx2"}, \code{"neon"} or \code{"scalar"}.
 The default is the widest that the processor has.
-\item \code{coevrs.memory}: the bytes that one call may use. The default is the machine's memory; set it
-where a scheduler grants less.
+\item \code{coevrs.memory}: the bytes that one call may use. The default is 90\% of the machine's memory
+or, on Linux, of what \code{ulimit}, a scheduler or a container leaves to the process.
 }
 }
 
