@@ -71,94 +71,52 @@ plot_consensus <- function(tree) {
     ggplot2::theme(panel.grid = ggplot2::element_blank(), legend.position = "none")
 }
 
-# For each edge, the numbers of the tips below it.
-tips_below <- function(tree) {
-  c(as.list(seq_along(tree$tip.label)), unclass(ape::prop.part(tree)))[tree$edge[, 2L]]
-}
-
-# For each edge, a name for its split that does not depend on the root.
-split_keys <- function(tree) {
-  all <- seq_along(tree$tip.label)
-  vapply(tips_below(tree), function(tips) {
-    paste(if (1L %in% tips) setdiff(all, tips) else sort(tips), collapse = " ")
-  }, "")
-}
-
 split_kinds <- function(layout, other_keys) {
   ifelse(layout$key %in% other_keys, "In both trees", "In this tree only")
 }
 
-# The key of the `allowed` edge that is nearest to the middle of the tree's longest path.
-central_split <- function(tree, allowed = TRUE) {
-  distances <- ape::dist.nodes(tree)[, seq_along(tree$tip.label)]
-  reach <- apply(distances, 1L, max)
-  middle <- reach[tree$edge[, 1L]] + reach[tree$edge[, 2L]] - tree$edge.length
-  split_keys(tree)[allowed][[which.min(middle[allowed])]]
-}
-
-# Roots a consensus tree halfway along the edge of `key`. `support` follows the splits.
-root_for_display <- function(tree, key) {
-  keys <- split_keys(tree)
-  n_tips <- length(tree$tip.label)
-  support <- c(rep(1, n_tips), tree$node.label)[tree$edge[, 2L]]
-  tree$node.label <- NULL
-  cut <- match(key, keys)
-  new_node <- n_tips + tree$Nnode + 1L
-  tree$edge <- rbind(tree$edge, c(new_node, tree$edge[cut, 2L]))
-  tree$edge[cut, 2L] <- new_node
-  tree$edge.length[c(cut, nrow(tree$edge))] <- tree$edge.length[[cut]] / 2
-  tree$Nnode <- tree$Nnode + 1L
-  attr(tree, "order") <- NULL
-  tree <- ape::root(ape::reorder.phylo(tree), node = new_node)
-  tree$support <- stats::setNames(support, keys)
-  tree
-}
-
 # One row for each edge. Clades are ordered by the mean `rank` of their tips, or else by size.
 tree_layout <- function(tree, rank = NULL) {
-  below <- tips_below(tree)
-  weight <- if (is.null(rank)) lengths(below) else vapply(below, function(t) mean(rank[t]), 0)
+  size <- sum_below(tree, rep(1, length(tree$tip.label)))
+  weight <- if (is.null(rank)) size else sum_below(tree, rank) / size
   sorted <- order(tree$edge[, 1L], weight)
   tree$edge <- tree$edge[sorted, ]
   tree$edge.length <- tree$edge.length[sorted]
-  attr(tree, "order") <- NULL
-  tree <- ape::reorder.phylo(tree)
-  x <- ape::node.depth.edgelength(tree)
-  y <- ape::node.height(tree)
-  parent <- tree$edge[, 1L]
-  node <- tree$edge[, 2L]
-  keys <- split_keys(tree)
-  data.frame(
-    node = node, x = x[node], y = y[node], x_parent = x[parent], y_parent = y[parent],
-    name = tree$tip.label[node], key = keys, support = unname(tree$support[keys])
-  )
+  layout <- edge_coordinates(tree)
+  layout$key <- split_keys(tree)
+  layout$support <- unname(tree$support[layout$key])
+  layout
 }
+
+# More names than this would be a black band.
+max_named_sequences <- 500L
 
 tree_layers <- function(layout, names, names_at = NULL) {
   names <- names[!is.na(names$name), ]
   names$start <- names_at %||% names$x
   size <- max(1, min(3.2, 160 / nrow(names)))
+  is_legible <- nrow(names) <= max_named_sequences
+  doubtful <- layout[layout$support < 0.995 & is_legible, ]
+  segments <- edge_segments(layout)
+  segments$kind[seq_len(nrow(layout))] <- "In both trees"
   list(
     ggplot2::geom_segment(
-      ggplot2::aes(.data$x_parent, .data$y_parent, xend = .data$x_parent, yend = .data$y), layout,
-      linewidth = 0.35
-    ),
-    ggplot2::geom_segment(
-      ggplot2::aes(.data$x_parent, .data$y, xend = .data$x, yend = .data$y, colour = .data$kind),
-      layout,
-      linewidth = ifelse(layout$kind == "In both trees", 0.35, 1.2)
+      ggplot2::aes(.data$x, .data$y, xend = .data$x_end, yend = .data$y_end, colour = .data$kind),
+      segments,
+      linewidth = ifelse(segments$kind == "In both trees", 0.35, 1.2)
     ),
     ggplot2::geom_segment(
       ggplot2::aes(.data$x, .data$y, xend = .data$start, yend = .data$y), names,
       colour = "grey70", linewidth = 0.3, linetype = "dotted"
     ),
     ggplot2::geom_text(
-      ggplot2::aes(.data$start, .data$y, label = paste0(" ", .data$name)), names,
+      ggplot2::aes(.data$start, .data$y, label = paste0(" ", .data$name)),
+      names[rep(is_legible, nrow(names)), ],
       hjust = 0, size = size
     ),
     ggplot2::geom_text(
       ggplot2::aes((.data$x + .data$x_parent) / 2, .data$y, label = sprintf("%.2f", .data$support)),
-      layout[layout$support < 0.995, ],
+      doubtful,
       vjust = -0.4, size = 0.9 * size, colour = "#0072B2"
     ),
     ggplot2::scale_colour_manual(

@@ -1,13 +1,7 @@
 # Matches the names in the user's data to the tips of a checked tree, and prunes the tree to them.
 # Returns `tree`, and `dropped`: a data frame of `name` and `reason`.
 match_tips <- function(names, tree, unit = "genome", source = "table", call = caller_env()) {
-  tips <- tree$tip.label
-  if (!all(tips %in% names)) {
-    tips <- ifelse(
-      !tips %in% names & unquoted(tips) %in% setdiff(names, tips), unquoted(tips), tips
-    )
-    tree$tip.label <- tips
-  }
+  tree$tip.label <- tips <- spelled_as(tree$tip.label, names)
   only_data <- names[!names %in% tips]
   only_tree <- tips[!tips %in% names]
   shared <- length(tips) - length(only_tree)
@@ -25,7 +19,7 @@ match_tips <- function(names, tree, unit = "genome", source = "table", call = ca
     ))
   }
   list(
-    tree = if (length(only_tree) > 0L) ape::drop.tip(tree, only_tree) else tree,
+    tree = if (length(only_tree) > 0L) ape::drop.tip(cladewise(tree), only_tree) else tree,
     dropped = new_frame(
       name = c(only_data, only_tree),
       reason = rep(
@@ -35,11 +29,28 @@ match_tips <- function(names, tree, unit = "genome", source = "table", call = ca
   )
 }
 
+# The `tips`, of which those that differ from one of `names` only as ape reads them take that name.
+spelled_as <- function(tips, names) {
+  open <- which(!tips %in% names)
+  names <- if (length(open) > 0L) setdiff(names, tips) else character()
+  found <- match(unquoted(tips[open]), as_utf8(names))
+  found[duplicated(found)] <- NA
+  replace(tips, open[!is.na(found)], names[found[!is.na(found)]])
+}
+
 # ape keeps the quotes that Newick puts around a label with spaces or punctuation.
 unquoted <- function(labels) {
+  labels <- as_utf8(labels)
   quoted <- grepl("^'.*'$", labels)
   labels[quoted] <- gsub("''", "'", substring(labels[quoted], 2L, nchar(labels[quoted]) - 1L))
   labels
+}
+
+# ape does not mark its labels as UTF-8, so in the C locale they equal no name that has an accent.
+as_utf8 <- function(names) {
+  unmarked <- Encoding(names) == "unknown" & validUTF8(names)
+  names[unmarked] <- `Encoding<-`(names[unmarked], "UTF-8")
+  names
 }
 
 # Templates that refer to the caller's `only_data` and `only_tree`.

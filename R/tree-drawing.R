@@ -2,11 +2,9 @@
 edge_coordinates <- function(tree) {
   parent <- tree$edge[, 1L]
   node <- tree$edge[, 2L]
-  tree$edge.length <- tree$edge.length %||% rep(1, length(node))
-  attr(tree, "order") <- NULL
-  tree <- ape::reorder.phylo(tree)
-  x <- ape::node.depth.edgelength(tree)
-  y <- ape::node.height(tree)
+  places <- rs_tree_places(tree_spec(tree))
+  x <- places$depth
+  y <- places$height
   new_frame(
     node = node, x = x[node], y = y[node], x_parent = x[parent], y_parent = y[parent],
     name = tree$tip.label[node]

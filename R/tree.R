@@ -66,3 +66,23 @@ tree_spec <- function(tree, lengths = !is.null(tree$edge.length)) {
     n_tips = length(tree$tip.label)
   )
 }
+
+# ape's functions for the next three jobs recurse, and crash on a deep tree.
+
+# The tree with each edge before those below it, as ape::reorder.phylo() gives it.
+cladewise <- function(tree) {
+  edges <- rs_tree_places(tree_spec(tree))$preorder
+  tree$edge <- tree$edge[edges, , drop = FALSE]
+  tree$edge.length <- tree$edge.length[edges]
+  structure(tree, order = "cladewise")
+}
+
+# Each node's distance from the root.
+node_depths <- function(tree) {
+  rs_tree_places(tree_spec(tree))$depth
+}
+
+# For each edge, the sum of the tips' `values` below it.
+sum_below <- function(tree, values) {
+  rs_sums_below(tree_spec(tree), as.double(values))[tree$edge[, 2L]]
+}

@@ -4,8 +4,9 @@ test_that("rooting for display keeps distances, and each split's support", {
   rooted <- root_for_display(tree, central_split(tree))
   expect_equal(stats::cophenetic(rooted), stats::cophenetic(tree))
   layout <- tree_layout(rooted)
-  expect_identical(layout$key[layout$x_parent == 0], c("5", "5"))
-  expect_equal(layout$support[match(c("3 4 5 6", "4 5", "3 4 5"), layout$key)], c(0.6, 0.7, 0.8))
+  key_above <- function(nodes) split_keys(tree)[match(nodes, tree$edge[, 2L])]
+  expect_identical(layout$key[layout$x_parent == 0], key_above(c(5L, 5L)))
+  expect_equal(layout$support[match(key_above(8:10), layout$key)], c(0.6, 0.8, 0.7))
   expect_setequal(layout$y[!is.na(layout$name)], 1:6)
 })
 
@@ -14,7 +15,7 @@ test_that("two trees are compared by their names, not their order", {
   fit <- function(rows, tree) {
     short_coevrj(coevolved$alignment[rows, ], tree, "none", fixed = list(lengths = TRUE))
   }
-  marked <- function(figure) sum(ggplot2::layer_data(figure, 2L)$colour != "black")
+  marked <- function(figure) sum(ggplot2::layer_data(figure, 1L)$colour != "black")
   first <- fit(1:24, coevolved$tree)
   expect_identical(marked(coevrj_compare_trees(first, fit(24:1, coevolved$tree))), 0L)
   other <- withr::with_seed(1L, ape::rtree(24L, rooted = FALSE))

@@ -16,3 +16,10 @@ test_that("when few names match, the error gives the likely cause", {
   expect_error(match_tips(tolower(tips), tree), "lower case", class = "coevrs_error_names")
   expect_error(match_tips(paste0(tips, ".faa"), tree), "suffix", class = "coevrs_error_names")
 })
+
+test_that("quoted labels match, and accented ones in the C locale too", {
+  file <- text_file("(('a (1), b':1,B\u00e9a:1):1,c:1);")
+  names <- c("a (1), b", "B\u00e9a", "c")
+  withr::local_locale(c(LC_CTYPE = "C"))
+  expect_identical(match_tips(names, ape::read.tree(file))$tree$tip.label, names)
+})

@@ -25,3 +25,19 @@ test_that("duplicate tips are named", {
   tree <- ape::read.tree(text = "((a:1,b:1):1,a:1);")
   expect_error(check_tree(tree), "Duplicated: \"a\"", class = "coevrs_error_names")
 })
+
+test_that("orders, depths and heights are ape's", {
+  withr::local_seed(1L)
+  tree <- ape::reorder.phylo(ape::di2multi(ape::rtree(40L), 0.2), "postorder")
+  expect_identical(cladewise(tree), ape::reorder.phylo(tree))
+  expect_equal(node_depths(tree), ape::node.depth.edgelength(tree))
+  expect_equal(sum_below(tree, rep(1, 40L)), ape::node.depth(tree)[tree$edge[, 2L]])
+  tree <- cladewise(tree)
+  expect_equal(edge_coordinates(tree)$y, ape::node.height(tree)[tree$edge[, 2L]])
+})
+
+test_that("a ladder of 50,000 tips is pruned and laid out", {
+  ladder <- structure(ape::stree(50000L, "left"), order = NULL)
+  tree <- quietly(match_tips(ladder$tip.label[-1L], ladder))$tree
+  expect_identical(max(edge_coordinates(tree)$x), 49998)
+})

@@ -7,7 +7,7 @@ use coevrs_core::run::Run;
 use coevrs_core::simd::Width;
 use extendr_api::prelude::*;
 
-use crate::convert::{self, answer, field};
+use crate::convert::field;
 
 extern "C" {
     fn coevrs_interrupt_pending() -> std::ffi::c_int;
@@ -42,11 +42,6 @@ fn rs_cores() -> i32 {
     std::thread::available_parallelism().map_or(1, |n| n.get() as i32)
 }
 
-#[extendr]
-fn rs_is_tree(tree: List) -> Robj {
-    answer(|| Ok(convert::tree(&tree).is_ok()))
-}
-
 /// Puts `bytes` at `path` by way of `partial`, whole or not at all, even if the power fails.
 /// Returns the system's reason for a failure.
 #[extendr]
@@ -64,6 +59,5 @@ extendr_module! {
     mod host;
     fn rs_widths;
     fn rs_cores;
-    fn rs_is_tree;
     fn rs_write_whole;
 }

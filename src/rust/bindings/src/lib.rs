@@ -12,6 +12,7 @@ mod local;
 mod local_labels;
 mod rj;
 mod table;
+mod tree;
 
 extendr_module! {
     mod coevrs;
@@ -20,5 +21,6 @@ extendr_module! {
     use local;
     use local_labels;
     use table;
+    use tree;
     use rj;
 }

@@ -7,6 +7,7 @@
 //! A node may have any number of children. Nothing here recurses.
 
 mod random;
+mod walks;
 
 use crate::error::{Error, Result};
 
