@@ -10,7 +10,7 @@ write_evolccm <- function(scan, genes, newick, paths, show_nans, call = caller_e
     interaction = scan$interaction, interact_score = z, interact_pval = p
   )
   paths <- c(paths, paste0(paths[[2L]], c(".X2", ".pvals")))
-  write_through(paths[[1L]], call, function(path) writeLines(newick, path, useBytes = TRUE))
+  write_lines(newick, paths[[1L]], call)
   write_through(
     paths[[2L]], call, function(path) write_cells(pairs, path, na = "NaN", compress = "gzip")
   )
@@ -45,21 +45,4 @@ as_cells <- function(names) {
   quoted <- grepl("[\t\r\n\"]", names)
   names[quoted] <- paste0("\"", gsub("\"", "\"\"", names[quoted], fixed = TRUE), "\"")
   names
-}
-
-# Calls `write(path)` so that `path` is replaced only by a whole file.
-write_through <- function(path, call, write) {
-  partial <- paste0(path, ".partial")
-  on.exit(file.remove(partial[file.exists(partial)]))
-  refuse <- function(cause) {
-    stop_coevrs("file", "{examples(path)} cannot be written.", call, parent = cause)
-  }
-  rlang::try_fetch(
-    {
-      write(partial)
-      file.rename(partial, path)
-    },
-    error = refuse,
-    warning = refuse
-  )
 }

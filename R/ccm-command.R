@@ -83,6 +83,8 @@ parse_flags <- function(args, call = caller_env()) {
   }
   flags <- c(command_defaults, show_nans = "--show_nans" %in% args)
   args <- args[args != "--show_nans"]
+  joined <- grepl("^--\\w+=", args)
+  args <- c(args[!joined], rbind(sub("=.*", "", args[joined]), sub("^[^=]*=", "", args[joined])))
   while (length(args) > 0L) {
     if (!args[[1L]] %in% paste0("--", names(command_defaults))) {
       refuse("{examples(args[[1L]])} is not a flag of this command.")

@@ -35,12 +35,8 @@ coevrj_write <- function(fit, prefix, overwrite = FALSE) {
       i = "Choose another {.arg prefix}, or set {.code overwrite = TRUE}."
     ))
   }
-  call <- environment()
   for (i in seq_along(paths)) {
-    refuse <- function(cause) {
-      stop_coevrs("file", "{examples(paths[[i]])} cannot be written.", call, parent = cause)
-    }
-    tryCatch(writeLines(enc2utf8(contents[[i]]), paths[[i]], useBytes = TRUE), warning = refuse)
+    write_lines(contents[[i]], paths[[i]], environment())
   }
   invisible(paths)
 }

@@ -14,7 +14,7 @@ command <- function(...) {
 
 test_that("the command writes ParallelEvolCCM's files", {
   data <- local_inputs()
-  pairs <- command("--cores", "-1")
+  pairs <- command("--cores=-1")
   scan <- ccm_scan(data$profiles, data$tree)
   expect_named(pairs, c(
     "feature1", "feature2", "intrisic1", "intrisic2", "gainloss1", "gainloss2", "interaction",
