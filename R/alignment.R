@@ -26,7 +26,7 @@ stop_not_nucleotides <- function(sequences, names, source, call) {
   protein <- sum(nchar(gsub("[^EFILPQ]", "", toupper(strange)))) > sum(nchar(sequences)) / 50
   stop_coevrs("data", c(
     if (protein) {
-      "{source} holds protein sequences; CoevRJ takes DNA or RNA."
+      "{source} holds protein sequences, where DNA or RNA is needed."
     } else {
       "{source} holds characters that are not nucleotides."
     },
@@ -52,7 +52,7 @@ check_alignment <- function(x, min_sequences = 4L, arg = caller_arg(x), call = c
   bases <- if (inherits(x, "phyDat")) {
     phydat_bases(x, source, call)
   } else if (inherits(x, "AAbin")) {
-    stop_coevrs("data", "{source} holds protein sequences; CoevRJ takes DNA or RNA.", call)
+    stop_coevrs("data", "{source} holds protein sequences, where DNA or RNA is needed.", call)
   } else if (inherits(x, "DNAbin") && (is.list(x) || is.matrix(x))) {
     dnabin_bases(x, source, call)
   } else if (is.character(x) && is.matrix(x) && length(x) > 0L) {
@@ -101,7 +101,7 @@ dnabin_bases <- function(x, source, call) {
 
 phydat_bases <- function(x, source, call) {
   if (!identical(attr(x, "levels"), c("a", "c", "g", "t"))) {
-    stop_coevrs("data", "{source} holds protein or other states; CoevRJ takes DNA or RNA.", call)
+    stop_coevrs("data", "{source} holds other states than those of DNA or RNA.", call)
   }
   bits <- as.raw((attr(x, "contrast") > 0) %*% c(1L, 2L, 4L, 8L))
   index <- attr(x, "index") %||% rep(seq_along(attr(x, "weight")), attr(x, "weight"))

@@ -69,7 +69,9 @@ decode_counts <- function(codes, values, numbers = spelled_numbers(values), call
   faults <- list(
     "text where counts should be" = is.nan(numbers),
     "negative counts (absence is 0, and an unknown state is NA)" = numbers < 0,
-    "counts too large to be true" = numbers > .Machine$integer.max
+    "counts too large to be true" = numbers > .Machine$integer.max,
+    "counts that could be thousands or fractions (write them without a separator)" =
+      could_be_thousands(values, used)
   )
   for (fault in names(faults)) {
     faulty <- which(used & faults[[fault]])
@@ -88,6 +90,19 @@ decode_counts <- function(codes, values, numbers = spelled_numbers(values), call
   counts <- as.integer(ceiling(replace(numbers, !used, NA)))[codes]
   attributes(counts) <- attributes(codes)
   counts
+}
+
+# Whether each value is like 1,200 or 1.200, while no other shows that its mark is a decimal one.
+could_be_thousands <- function(values, used) {
+  if (!is.character(values)) {
+    return(FALSE)
+  }
+  grouped <- grepl("^[1-9][0-9]{0,2}[.,][0-9]{3}$", values, perl = TRUE)
+  for (mark in c(".", ",")) {
+    marked <- grepl(mark, values, fixed = TRUE)
+    grouped[marked] <- grouped[marked] & all(grouped[marked & used])
+  }
+  grouped
 }
 
 first_cell <- function(codes, wanted) {

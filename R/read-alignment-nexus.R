@@ -18,7 +18,7 @@ parse_nexus <- function(lines, refuse) {
   settings <- paste(rev(settings), collapse = " ")
   type <- tolower(nexus_setting(settings, "datatype", "[a-z]+") %||% "dna")
   if (!type %in% c("dna", "rna", "nucleotide")) {
-    refuse("Its data type is {examples(type)}; CoevRJ takes DNA or RNA alone.")
+    refuse("Its data type is {examples(type)}, where DNA or RNA alone is needed.")
   }
   if (grepl("\\b(transpose|nolabels|equate)\\b", settings, ignore.case = TRUE)) {
     refuse("TRANSPOSE, NOLABELS and EQUATE are not supported. Save it as FASTA.")

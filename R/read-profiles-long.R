@@ -1,14 +1,31 @@
-# A long list has a gene and a genome on each line, and perhaps a count. Any two of three signs
-# tell it from a table of one or two genes.
-is_long_list <- function(table) {
-  ncol(table$codes) %in% 2:3 && 2L <= sum(
-    identical(sort(header_sense(table$header[1:2])), c(-1L, 1L)),
-    anyDuplicated(table$codes[, 1L]) && anyDuplicated(table$codes[, 2L]),
-    mean(is.nan(table$numbers[table$codes[, 2L]])) > 0.5
-  )
+# The columns of a long list, which has a gene and a genome on each line, and then perhaps a count.
+# NULL if the table is none.
+list_columns <- function(table) {
+  sense <- header_sense(table$header)
+  is_text <- function(j) mean(is.nan(table$numbers[table$codes[, j]])) > 0.5
+  repeats <- function(js) all(vapply(js, function(j) anyDuplicated(table$codes[, j]) > 0L, NA))
+  headed <- sort(c(match(1L, sense), match(-1L, sense)))
+  if (length(headed) == 2L && length(sense) <= 50L && repeats(headed)) {
+    counts <- Filter(Negate(is_text), seq_along(sense)[-headed])
+    if (length(counts) <= 1L) {
+      return(c(headed, counts))
+    }
+  }
+  # Any two of three signs tell a list from a table of one or two genes.
+  if (length(sense) %in% 2:3 && sum(identical(headed, 1:2), repeats(1:2), is_text(2L)) >= 2L) {
+    seq_along(sense)
+  }
 }
 
 read_long_list <- function(table, tips, genes, blank, call) {
+  used <- list_columns(table)
+  totals <- total_rows(table, used[[1L]])
+  dropped <- c(table$header[-used], names(totals))
+  table <- table_columns(table_without(table, rows = totals), used)
+  unnamed <- !nzchar(table_column(table, 1L)) | !nzchar(table_column(table, 2L))
+  if (any(unnamed)) {
+    stop_coevrs("names", "Line {table$lines[unnamed][[1L]]} lacks its gene or its genome.", call)
+  }
   columns <- lapply(seq_along(table$header), table_column, table = table)
   if (!has_list_header(table$header, columns, tips, call)) {
     columns <- Map(c, table$header, columns, USE.NAMES = FALSE)
@@ -30,6 +47,7 @@ read_long_list <- function(table, tips, genes, blank, call) {
   if (prod(lengths(sides)) > .Machine$integer.max) {
     stop_coevrs("limit", "The list makes a table of more than 2 billion cells.", call)
   }
+  check_memory(12 * prod(lengths(sides)), "The list's table", "Read a part of it.", call)
   cell <- match(names[[1L]], sides[[1L]]) + (match(names[[2L]], sides[[2L]]) - 1L) *
     length(sides[[1L]])
   counts <- array(0L, lengths(sides), sides)
@@ -43,7 +61,7 @@ read_long_list <- function(table, tips, genes, blank, call) {
     )
     counts[sort(unique(cell))] <- rowsum(decode_counts(codes, values, call = call), cell)
   }
-  counts
+  without_annotation(counts, dropped)
 }
 
 has_list_header <- function(header, columns, tips, call) {

@@ -7,17 +7,21 @@ gene_headers <- c(
   "description", "annotation", "product", "length", "taxid", "nonuniquegenename", "noisolates",
   "nosequences", "avgsequencesperisolate", "genomefragment", "orderwithinfragment",
   "accessoryfragment", "accessoryorderwithfragment", "qc", "mingroupsizenuc", "maxgroupsizenuc",
-  "avggroupsizenuc"
+  "avggroupsizenuc", "note", "notes", "comment", "comments", "remark", "remarks"
 )
 
 # The counts in a table that has genes along one side and genomes along the other.
 read_wide_table <- function(table, tips, genes, blank, call) {
+  table <- with_names_first(table, tips)
   header <- table$header
   is_row <- anyDuplicated(header[-1L]) || header[[1L]] %in% c(tips, table_column(table, 1L))
   if (is_row && !anyNA(spelled_numbers(header[-1L]))) {
     stop_coevrs("file", "The table has no header: it begins {examples(header, 4L)}.", call)
   }
   lists_loci <- lists_locus_tags(table)
+  if (lists_loci && header_sense(header[[1L]]) == 0L && header_sense(rev(header)[[1L]]) > 0L) {
+    stop_coevrs("file", "The column {examples(rev(header)[[1L]])} must come first.", call)
+  }
   by_rows <- lists_loci || has_genes_in_rows(table, tips, genes)
   if (lists_loci) {
     tags <- is.nan(table$numbers) | !nzchar(table$texts)
@@ -25,13 +29,8 @@ read_wide_table <- function(table, tips, genes, blank, call) {
   }
   described <- describing_columns(table, tips, by_rows)
   id <- naming_column(table, described, tips, by_rows)
-  summaries <- which(plain_header(table_column(table, id)) %in% summary_headers[1:3])
-  dropped <- c(header[setdiff(described, id)], table_column(table, id)[summaries])
-  if (length(dropped) > 0L) {
-    inform_coevrs(
-      "dropped", "Leaving out what is neither a gene nor a genome: {examples(dropped)}."
-    )
-  }
+  summaries <- total_rows(table, id)
+  dropped <- c(header[setdiff(described, id)], names(summaries))
   table <- table_without(table, rows = summaries)
   codes <- table_without(table, columns = described)$codes
   if (length(codes) == 0L) {
@@ -43,16 +42,29 @@ read_wide_table <- function(table, tips, genes, blank, call) {
     counts <- t(counts)
   }
   colnames(counts) <- mend_gene_names(colnames(counts))
-  structure(
-    counts, dropped = data.frame(name = dropped, reason = rep("annotation", length(dropped)))
-  )
+  without_annotation(counts, dropped)
+}
+
+# Moves the names to the front of a table that begins with counts and ends with names.
+with_names_first <- function(table, tips) {
+  last <- length(table$header)
+  first <- table$header[[1L]]
+  is_text <- function(j) is.nan(table$numbers[table$codes[, j]])
+  begins_with_counts <- first %in% tips || plain_header(first) %in% summary_headers ||
+    (nzchar(first) && !any(is_text(1L)) && anyDuplicated(table$codes[, 1L]))
+  ends_with_names <- all(is_text(last)) || header_sense(table$header[[last]]) != 0L
+  if (header_sense(first) == 0L && begins_with_counts && ends_with_names) {
+    table <- table_columns(table, c(last, seq_len(last - 1L)))
+  }
+  table
 }
 
 # Roary, Panaroo and OrthoFinder can write the names of the copies in place of their number.
 lists_locus_tags <- function(table) {
   header <- plain_header(table$header)
-  last <- table$numbers[table$codes[, ncol(table$codes)]]
-  "nonuniquegenename" %in% header || (header[[1L]] == "orthogroup" && all(is.na(last)))
+  holds_numbers <- function(j) !all(is.na(table$numbers[table$codes[, j]]))
+  "nonuniquegenename" %in% header ||
+    ("orthogroup" %in% header && is.na(Position(holds_numbers, seq_along(header))))
 }
 
 has_genes_in_rows <- function(table, tips, genes) {

@@ -8,11 +8,13 @@
 #' * Roary's and Panaroo's `gene_presence_absence.csv` and `.Rtab`.
 #' * OrthoFinder's `Orthogroups.GeneCount.tsv` and `Orthogroups.tsv`.
 #' * CAFE's input, and PICRUSt2's tables.
-#' * Long lists, with a gene, a genome and perhaps a count on each line.
+#' * Long lists, with a gene, a genome and perhaps a count on each line. Further columns of text are
+#'   left out if the header says which are the genes and the genomes.
 #'
 #' Columns that describe the genes (`Total`, `Desc`, `Entrez`, ...) are left out, and repeated or
 #' blank gene names are made unique, each with a message. Cells may hold counts, `TRUE` and `FALSE`,
-#' or `NA` and `?` for an unknown state. A count that is not whole is rounded up.
+#' or `NA` and `?` for an unknown state. A count that is not whole is rounded up. One
+#' like `1,200` or `1.200` is refused, unless other cells show that its mark is a decimal one.
 #'
 #' @param file The path of the file, which must be UTF-8 text.
 #' @param tree An optional `phylo` tree. Its tips show which way round the table is, and genomes
@@ -30,14 +32,14 @@
 #' @export
 read_profiles <- function(file, tree = NULL, genes = c("auto", "rows", "columns"), blank = NULL) {
   tips <- if (!is.null(tree)) check_tree(tree, lengths = FALSE)$tip.label
-  tips <- c(tips, unquoted(tips))
+  tips <- if (!is.null(tree)) c(tips, unquoted(tips))
   genes <- check_choice(genes, c("auto", "rows", "columns"))
   if (!is.null(blank) && !(length(blank) == 1L && is.atomic(blank) && blank %in% c(0, NA))) {
     stop_argument(blank, "0, NA or NULL", "blank", environment())
   }
   table <- read_table(file)
   table$numbers <- spelled_numbers(table$texts)
-  read <- if (is_long_list(table)) read_long_list else read_wide_table
+  read <- if (is.null(list_columns(table))) read_wide_table else read_long_list
   counts <- read(table, tips, genes, blank, environment())
   check_unique_names(rownames(counts), "genome names")
   dropped <- attr(counts, "dropped")
@@ -48,6 +50,24 @@ read_profiles <- function(file, tree = NULL, genes = c("auto", "rows", "columns"
   }
   attr(counts, "dropped") <- if (NROW(dropped) > 0L) dropped
   counts
+}
+
+# The rows that sum the others, named by their label: in column `id`, or else in the first.
+total_rows <- function(table, id) {
+  labels <- table_column(table, id)
+  labels[!nzchar(labels)] <- table_column(table, 1L)[!nzchar(labels)]
+  rows <- grep("^\\W*(grand[\\W_]*)?totals?\\W*$", labels, ignore.case = TRUE, perl = TRUE)
+  rlang::set_names(rows, labels[rows])
+}
+
+without_annotation <- function(counts, dropped) {
+  if (length(dropped) > 0L) {
+    inform_coevrs(
+      "dropped", "Leaving out what is neither a gene nor a genome: {examples(dropped)}."
+    )
+  }
+  reason <- rep("annotation", length(dropped))
+  structure(counts, dropped = new_frame(name = dropped, reason = reason))
 }
 
 # Whether each header names genes (1), genomes (-1) or neither (0).

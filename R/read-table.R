@@ -3,6 +3,10 @@
 # file.
 read_table <- function(file, call = caller_env()) {
   lines <- read_lines(file, "file", call)
+  check_memory(
+    16 * sum(as.double(nchar(lines, "bytes"))), "Reading {examples(file)}", "Read a part of it.",
+    call
+  )
   # A space keeps an empty line in the count of lines.
   lines[!nzchar(lines)] <- " "
   separator <- guess_separator(lines)
@@ -12,9 +16,10 @@ read_table <- function(file, call = caller_env()) {
   record <- function(i) cells$texts[cells$codes[seq.int(to = ends[[i]], length.out = widths[[i]])]]
   width <- usual_width(widths)
   check_quotes(cells, separator, width, file, call)
-  is_header <- function(i) sum(nzchar(record(i))) >= max(width / 2, min(width - 1L, 2L))
-  top <- Position(is_header, seq_len(min(length(widths), 100L)))
-  if (width < 2L || is.na(top) || top == length(widths)) {
+  top <- Position(
+    function(i) is_header(record(i), record(i + 1L), width), seq_len(min(length(widths) - 1L, 100L))
+  )
+  if (width < 2L || is.na(top)) {
     stop_coevrs("file", c(
       "{examples(file)} is not a table with a header and at least one row.",
       i = "Columns may be separated by tabs, commas, semicolons, bars or spaces."
@@ -41,6 +46,18 @@ read_table <- function(file, call = caller_env()) {
   table_without(table, columns = Filter(is_unused, which(!nzchar(header))))
 }
 
+# Whether a row is the header, rather than a title or a row of groups above it.
+is_header <- function(row, below, width) {
+  filled <- sum(nzchar(row))
+  is_text <- is.nan(spelled_numbers(below))
+  if (filled == 1L) {
+    # write.table() heads a table of one gene so.
+    return(width == 2L && length(below) == 2L && !is_text[[2L]])
+  }
+  is_groups <- length(row) == width && !all(nzchar(row[-1L])) && all(is_text)
+  filled >= width / 2 && !is_groups
+}
+
 # A quote that is never closed swallows the rows after it into one cell.
 check_quotes <- function(cells, separator, width, file, call) {
   spanning <- grep("\n", cells$texts, fixed = TRUE)
@@ -58,14 +75,19 @@ table_column <- function(table, j) {
   table$texts[table$codes[, j]]
 }
 
+table_columns <- function(table, columns) {
+  table$codes <- table$codes[, columns, drop = FALSE]
+  table$header <- table$header[columns]
+  table
+}
+
 table_without <- function(table, rows = NULL, columns = NULL) {
   if (length(rows) > 0L) {
     table$codes <- table$codes[-rows, , drop = FALSE]
     table$lines <- table$lines[-rows]
   }
   if (length(columns) > 0L) {
-    table$codes <- table$codes[, -columns, drop = FALSE]
-    table$header <- table$header[-columns]
+    table <- table_columns(table, -columns)
   }
   table
 }
@@ -80,6 +102,11 @@ usual_width <- function(widths) {
 # later ones, so the order matters more than the number of cells.
 guess_separator <- function(lines) {
   separators <- c("\t", ";", ",", "|", " ")
+  lines <- utils::head(lines, 100L)
+  comments <- cumsum(!startsWith(lines, "#")) == 0L
+  if (!all(comments)) {
+    lines <- lines[!comments]
+  }
   agreement <- vapply(separators, function(separator) {
     widths <- rs_split_cells(utils::head(lines, 50L), separator)$widths
     if (usual_width(widths) > 1L) mean(widths >= usual_width(widths) - 1L & widths > 1L) else 0

@@ -38,12 +38,14 @@ write it. The file may be compressed, and its genes may be in rows or in columns
 \item Roary's and Panaroo's \code{gene_presence_absence.csv} and \code{.Rtab}.
 \item OrthoFinder's \code{Orthogroups.GeneCount.tsv} and \code{Orthogroups.tsv}.
 \item CAFE's input, and PICRUSt2's tables.
-\item Long lists, with a gene, a genome and perhaps a count on each line.
+\item Long lists, with a gene, a genome and perhaps a count on each line. Further columns of text are
+left out if the header says which are the genes and the genomes.
 }
 
 Columns that describe the genes (\code{Total}, \code{Desc}, \code{Entrez}, ...) are left out, and repeated or
 blank gene names are made unique, each with a message. Cells may hold counts, \code{TRUE} and \code{FALSE},
-or \code{NA} and \verb{?} for an unknown state. A count that is not whole is rounded up.
+or \code{NA} and \verb{?} for an unknown state. A count that is not whole is rounded up. One
+like \verb{1,200} or \code{1.200} is refused, unless other cells show that its mark is a decimal one.
 }
 
 \examples{

@@ -18,3 +18,9 @@ test_that("faulty tables are refused, naming the offenders", {
   expect_error(check_profiles(small_table[, c(1L, 1L)]), "\"x\"", class = "coevrs_error_names")
   expect_error(check_profiles(list(1)), class = "coevrs_error_argument")
 })
+
+test_that("1,200 is a fraction only where another cell shows a decimal comma", {
+  read <- function(other) read_counts(text_file("genome;x", "a;1,200", paste0("b;", other)))
+  expect_error(read("3"), "thousands.*1,200", class = "coevrs_error_data")
+  expect_identical(c(read("0,000")), c(2L, 0L))
+})

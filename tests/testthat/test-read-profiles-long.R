@@ -17,3 +17,16 @@ test_that("a table of one gene is not taken for a list, nor a list for a table",
   numbered <- text_file("a,101", "a,102", "b,101", "c,102")
   expect_error(read_profiles(numbered), "no header", class = "coevrs_error_file")
 })
+
+test_that("titles, totals and further columns of text are left out of a list", {
+  rows <- c("x,a", "y,b", "x,c", "x,c", "y,c")
+  files <- list(
+    c("My genes,", "gene,genome", rows), c("# One", "# Two", "gene,genome", rows),
+    c("tool,gene,genome,note", paste0("blast,", rows, ",seen")),
+    c("strain,ko,n", "a,x,1", "b,y,1", "c,x,2", "c,y,1", "Total,,5")
+  )
+  for (lines in files) {
+    expect_identical(read_counts(text_file(lines)), small_table, label = lines[[1L]])
+  }
+  expect_error(read_profiles(text_file("gene,genome", rows, ",b")), "Line 7")
+})

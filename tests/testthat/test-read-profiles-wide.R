@@ -14,6 +14,10 @@ test_that("each tool's table is read without its annotation", {
     roary_counts = c("Gene,Non-unique Gene name,a,b,c", "x,,1,0,2", "y,,-,1,1"),
     picrust = c("sequence\tx\ty\tmetadata_NSTI", "a\t1\t0\t0.1", "b\t0\t1\t0.2", "c\t2\t1\t0"),
     described = c("function,description,a,b,c", "x,kinase,1.0,0,1.6", "y,other,0.0,1,1"),
+    remarks = c("Orthogroup,a,b,c,Total,Remarks", "x,1,0,2,3,seen", "y,0,1,1,2,seen"),
+    noted = c("Gene,Non-unique Gene name,a,b,c,Notes", "x,,a1,,c1;c2,seen", "y,,,b1,c3,seen"),
+    cafe_total = c("Desc,Family ID,a,b,c", "-,x,1,0,2", "-,y,0,1,1", "Total,,1,1,3"),
+    names_last = c("Total,a,b,c,Orthogroup", "3,1,0,2,x", "2,0,1,1,y"),
     total_row = c("genome,x,y", "a,1,0", "b,0,1", "c,2,1", "Total,3,2")
   )
   for (name in names(files)) {

@@ -11,6 +11,7 @@ test_that("files as people save them give the clean result", {
     trailing_in_rows = c(clean[[1L]], paste0(clean[-1L], ",")),
     decimal_commas = c("genome;x;y", "a;1,0;0,0", "b;0,0;1,0", "c;2,0;1,0"),
     write_table = c("\"x\" \"y\"", "\"a\" 1 0", "\"b\" 0 1", "\"c\" 2 1"),
+    comments = c("# Made on Monday", "# by hand", clean), groups = c("About,Genes,", clean),
     index = paste0(c("", 0:2), ",", clean)
   )
   for (name in names(files)) {
