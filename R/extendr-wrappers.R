@@ -30,7 +30,7 @@ rs_scan_block <- function(scan, first, end, chosen, run) .Call(wrap__rs_scan_blo
 rs_scan_count <- function(plan) .Call(wrap__rs_scan_count, plan)
 rs_scan_new <- function(plan, run) .Call(wrap__rs_scan_new, plan, run)
 rs_scan_screen <- function(scan, share, run) .Call(wrap__rs_scan_screen, scan, share, run)
-rs_split_cells <- function(lines, separator) .Call(wrap__rs_split_cells, lines, separator)
+rs_split_cells <- function(lines, separator, tags_below) .Call(wrap__rs_split_cells, lines, separator, tags_below)
 rs_sums_below <- function(tree, values) .Call(wrap__rs_sums_below, tree, values)
 rs_table_add <- function(table, block, max_rows) .Call(wrap__rs_table_add, table, block, max_rows)
 rs_table_finish <- function(table, adjust, run) .Call(wrap__rs_table_finish, table, adjust, run)

@@ -53,14 +53,18 @@ spelled_numbers <- function(values) {
   if (!is.character(values)) {
     return(replace(as.double(values), is.na(values), NA))
   }
-  words <- tolower(trimws(values))
+  # A table of locus tags has millions of distinct texts, so each gets one look.
+  number <- "[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?"
+  pattern <- paste0("^\\s*(", number, "|[a-z#/?]{0,7})\\s*$")
+  plausible <- which(is.na(values) | grepl(pattern, values, ignore.case = TRUE, perl = TRUE))
+  words <- tolower(trimws(values[plausible]))
   numbers <- rep(NaN, length(words))
-  is_number <- grepl("^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?$", words, perl = TRUE)
+  is_number <- grepl("[0-9]", words, perl = TRUE)
   numbers[is_number] <- as.double(chartr(",", ".", words[is_number]))
   numbers[words %in% c("true", "yes", "present")] <- 1
   numbers[words %in% c("false", "no", "absent")] <- 0
   numbers[words %in% c(NA, "", "na", "n/a", "#n/a", "nan", "null", "?")] <- NA
-  numbers
+  replace(rep(NaN, length(values)), plausible, numbers)
 }
 
 # The counts of a named matrix of `codes`, which are places in `values`.
@@ -98,7 +102,7 @@ could_be_thousands <- function(values, used) {
     return(FALSE)
   }
   grouped <- grepl("^[1-9][0-9]{0,2}[.,][0-9]{3}$", values, perl = TRUE)
-  for (mark in c(".", ",")) {
+  for (mark in unique(gsub("[0-9]", "", values[grouped]))) {
     marked <- grepl(mark, values, fixed = TRUE)
     grouped[marked] <- grouped[marked] & all(grouped[marked & used])
   }

@@ -18,7 +18,7 @@ list_columns <- function(table) {
 }
 
 read_long_list <- function(table, tips, genes, blank, call) {
-  used <- list_columns(table)
+  used <- table$listed
   totals <- total_rows(table, used[[1L]])
   dropped <- c(table$header[-used], names(totals))
   table <- table_columns(table_without(table, rows = totals), used)
@@ -56,9 +56,7 @@ read_long_list <- function(table, tips, genes, blank, call) {
   } else {
     amounts <- replace(columns[[3L]], !nzchar(columns[[3L]]), blank %||% NA)
     values <- unique(amounts)
-    codes <- matrix(
-      match(amounts, values), dimnames = list(paste(names[[1L]], names[[2L]]), "count")
-    )
+    codes <- matrix(match(amounts, values), dimnames = list(names[[1L]], "count"))
     counts[sort(unique(cell))] <- rowsum(decode_counts(codes, values, call = call), cell)
   }
   without_annotation(counts, dropped)

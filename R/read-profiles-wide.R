@@ -25,7 +25,7 @@ read_wide_table <- function(table, tips, genes, blank, call) {
   by_rows <- lists_loci || has_genes_in_rows(table, tips, genes)
   if (lists_loci) {
     tags <- is.nan(table$numbers) | !nzchar(table$texts)
-    table$numbers[tags] <- lengths(strsplit(sub("^-$", "", table$texts[tags]), "[\t;,] *"))
+    table$numbers[tags] <- count_tags(table$texts[tags])
   }
   described <- describing_columns(table, tips, by_rows)
   id <- naming_column(table, described, tips, by_rows)
@@ -65,6 +65,18 @@ lists_locus_tags <- function(table) {
   holds_numbers <- function(j) !all(is.na(table$numbers[table$codes[, j]]))
   "nonuniquegenename" %in% header ||
     ("orthogroup" %in% header && is.na(Position(holds_numbers, seq_along(header))))
+}
+
+# A list that was made from Roary's table has its headers too, and one for the genomes.
+is_roary_header <- function(header) {
+  identical(plain_header(header[1:2]), c("gene", "nonuniquegenename")) &&
+    all(header_sense(header) >= 0L)
+}
+
+count_tags <- function(cells) {
+  counts <- as.double(nzchar(cells) & cells != "-")
+  several <- grep("[\t;,]", cells, perl = TRUE)
+  replace(counts, several, lengths(strsplit(cells[several], "[\t;,] *", perl = TRUE)))
 }
 
 has_genes_in_rows <- function(table, tips, genes) {

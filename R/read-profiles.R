@@ -37,9 +37,10 @@ read_profiles <- function(file, tree = NULL, genes = c("auto", "rows", "columns"
   if (!is.null(blank) && !(length(blank) == 1L && is.atomic(blank) && blank %in% c(0, NA))) {
     stop_argument(blank, "0, NA or NULL", "blank", environment())
   }
-  table <- read_table(file)
+  table <- read_table(file, heads_tags = is_roary_header)
   table$numbers <- spelled_numbers(table$texts)
-  read <- if (is.null(list_columns(table))) read_wide_table else read_long_list
+  table$listed <- list_columns(table)
+  read <- if (is.null(table$listed)) read_wide_table else read_long_list
   counts <- read(table, tips, genes, blank, environment())
   check_unique_names(rownames(counts), "genome names")
   dropped <- attr(counts, "dropped")
@@ -54,10 +55,14 @@ read_profiles <- function(file, tree = NULL, genes = c("auto", "rows", "columns"
 
 # The rows that sum the others, named by their label: in column `id`, or else in the first.
 total_rows <- function(table, id) {
-  labels <- table_column(table, id)
-  labels[!nzchar(labels)] <- table_column(table, 1L)[!nzchar(labels)]
-  rows <- grep("^\\W*(grand[\\W_]*)?totals?\\W*$", labels, ignore.case = TRUE, perl = TRUE)
-  rlang::set_names(rows, labels[rows])
+  codes <- table$codes[, id]
+  blank <- which(codes == match("", table$texts))
+  codes[blank] <- table$codes[blank, 1L]
+  labels <- which(tabulate(codes, length(table$texts)) > 0L)
+  pattern <- "^\\W*(grand[\\W_]*)?totals?\\W*$"
+  totals <- labels[grepl(pattern, table$texts[labels], ignore.case = TRUE, perl = TRUE)]
+  rows <- which(codes %in% totals)
+  rlang::set_names(rows, table$texts[codes[rows]])
 }
 
 without_annotation <- function(counts, dropped) {

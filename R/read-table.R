@@ -1,16 +1,12 @@
 # Delimited text as people save it: any usual separator, a title above the header, empty rows.
 # Returns `header`; `codes`, a matrix of places in `texts`; and `lines`, each row's line in the
-# file.
-read_table <- function(file, call = caller_env()) {
+# file. Below a header that `heads_tags()`, a cell that is one locus tag is read as "tag".
+read_table <- function(file, call = caller_env(), heads_tags = function(header) FALSE) {
   lines <- read_lines(file, "file", call)
-  check_memory(
-    16 * sum(as.double(nchar(lines, "bytes"))), "Reading {examples(file)}", "Read a part of it.",
-    call
-  )
   # A space keeps an empty line in the count of lines.
   lines[!nzchar(lines)] <- " "
   separator <- guess_separator(lines)
-  cells <- rs_split_cells(lines, separator)
+  cells <- split_cells(lines, separator, heads_tags, file, call)
   widths <- cells$widths
   ends <- cumsum(as.double(widths))
   record <- function(i) cells$texts[cells$codes[seq.int(to = ends[[i]], length.out = widths[[i]])]]
@@ -44,6 +40,14 @@ read_table <- function(file, call = caller_env()) {
   table <- list(header = header, codes = codes, texts = cells$texts, lines = cells$lines[body])
   is_unused <- function(j) !any(nzchar(table_column(table, j)))
   table_without(table, columns = Filter(is_unused, which(!nzchar(header))))
+}
+
+split_cells <- function(lines, separator, heads_tags, file, call) {
+  top <- rs_split_cells(utils::head(lines, 10L), separator, Inf)
+  rows <- split(top$texts[top$codes], rep(seq_along(top$widths), top$widths))
+  bytes <- 6 * sum(as.double(nchar(lines, "bytes"))) + 24 * length(lines) * max(top$widths, 1)
+  check_memory(bytes, "Reading {examples(file)}", "Read a part of it.", call)
+  rs_split_cells(lines, separator, min(top$lines[vapply(rows, heads_tags, NA)], Inf))
 }
 
 # Whether a row is the header, rather than a title or a row of groups above it.
@@ -108,7 +112,7 @@ guess_separator <- function(lines) {
     lines <- lines[!comments]
   }
   agreement <- vapply(separators, function(separator) {
-    widths <- rs_split_cells(utils::head(lines, 50L), separator)$widths
+    widths <- rs_split_cells(utils::head(lines, 50L), separator, Inf)$widths
     if (usual_width(widths) > 1L) mean(widths >= usual_width(widths) - 1L & widths > 1L) else 0
   }, double(1L))
   separators[[which.max(agreement > 0.9 * max(agreement))]]

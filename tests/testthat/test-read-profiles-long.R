@@ -23,6 +23,7 @@ test_that("titles, totals and further columns of text are left out of a list", {
   files <- list(
     c("My genes,", "gene,genome", rows), c("# One", "# Two", "gene,genome", rows),
     c("tool,gene,genome,note", paste0("blast,", rows, ",seen")),
+    c("Gene,Non-unique Gene name,Annotation,genome", sub(",", ",n,p,", rows)),
     c("strain,ko,n", "a,x,1", "b,y,1", "c,x,2", "c,y,1", "Total,,5")
   )
   for (lines in files) {

@@ -11,6 +11,10 @@ test_that("each tool's table is read without its annotation", {
       "\"y\",\"\",\"c\",\"2\",\"\",\"\",\"b_1\",\"c_3\""
     ),
     panaroo = c("Gene,Non-unique Gene name,Annotation,a,b,c", "x,,p,a1,,c1;c2", "y,,q,,b1,c3"),
+    long_tags = c(
+      "Gene,Non-unique Gene name,Annotation,a,b,c",
+      "x,,p,ABCDE_0001,0.0000000,ABCDE_0002;ABCDE_0003", "y,,q,,FGHIJ_0001,KLMNO_0001"
+    ),
     roary_counts = c("Gene,Non-unique Gene name,a,b,c", "x,,1,0,2", "y,,-,1,1"),
     picrust = c("sequence\tx\ty\tmetadata_NSTI", "a\t1\t0\t0.1", "b\t0\t1\t0.2", "c\t2\t1\t0"),
     described = c("function,description,a,b,c", "x,kinase,1.0,0,1.6", "y,other,0.0,1,1"),

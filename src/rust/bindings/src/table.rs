@@ -4,8 +4,12 @@ use coevrs_core::data::Cells;
 use extendr_api::prelude::*;
 
 #[extendr]
-fn rs_split_cells(lines: Vec<String>, separator: &str) -> List {
-    let cells = Cells::split(&lines.join("\n"), separator.as_bytes()[0]);
+fn rs_split_cells(lines: Vec<String>, separator: &str, tags_below: f64) -> List {
+    let cells = Cells::split(
+        &lines.join("\n"),
+        separator.as_bytes()[0],
+        tags_below as u64,
+    );
     list!(
         texts = cells.texts,
         codes = cells

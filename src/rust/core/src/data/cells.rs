@@ -3,6 +3,11 @@
 
 use std::collections::HashMap;
 
+/// In a table of locus tags, this many cells of each record are kept as they are.
+const NAMING_CELLS: usize = 3;
+/// A shorter cell could be a word such as "absent".
+const SHORTEST_TAG: usize = 8;
+
 #[derive(Debug, Default)]
 pub struct Cells {
     /// The distinct texts, without surrounding spaces.
@@ -17,7 +22,9 @@ pub struct Cells {
 
 impl Cells {
     /// Records without any text are skipped. A `separator` of space stands for any run of spaces.
-    pub fn split(text: &str, separator: u8) -> Self {
+    /// Below the line `tags_below`, cells hold locus tags, of which only the number matters. They
+    /// are all distinct, so each is replaced by the same text.
+    pub fn split(text: &str, separator: u8, tags_below: u64) -> Self {
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(separator)
             .has_headers(false)
@@ -33,7 +40,10 @@ impl Cells {
                 continue;
             }
             let before = cells.codes.len();
-            for field in &record {
+            let line = record.position().map_or(0, csv::Position::line);
+            for (place, field) in record.iter().enumerate() {
+                let is_tag = line > tags_below && place >= NAMING_CELLS && is_one_tag(field);
+                let field = if is_tag { "tag" } else { field };
                 let code = match (field.as_bytes(), field.trim()) {
                     ([], _) if separator == b' ' => continue,
                     (&[digit @ b'0'..=b'9'], _) => u32::from(digit - b'0'),
@@ -47,10 +57,13 @@ impl Cells {
                 cells.codes.push(code);
             }
             cells.widths.push(cells.codes.len() - before);
-            cells
-                .lines
-                .push(record.position().map_or(0, csv::Position::line));
+            cells.lines.push(line);
         }
         cells
     }
+}
+
+fn is_one_tag(cell: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-#".contains(&byte);
+    cell.len() >= SHORTEST_TAG && cell.bytes().all(is_plain) && cell.parse::<f64>().is_err()
 }
