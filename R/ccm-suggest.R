@@ -29,27 +29,31 @@ ccm_suggest <- function(network, annotation, partners = 5L) {
   links <- links[rep(together, 2L) & !links$gene %in% annotated & links$partner %in% annotated, ]
   links <- links[order(links$gene, -links$weight, links$partner, method = "radix"), ]
   links <- links[seq_along(links$gene) - match(links$gene, links$gene) < partners, ]
-  terms_of <- split(rep(names(terms), lengths(terms)), annotated)[unique(links$partner)]
-  votes <- lapply(unname(split(links, links$gene)), best_term, terms_of, lengths(terms))
-  column <- function(name, type) vapply(votes, `[[`, type, name)
+  voted <- split(rep(seq_along(terms), lengths(terms)), annotated)[links$partner]
+  best_terms(links, voted, terms)
+}
+
+# The winning term of each gene in `links`, whose partners vote for the places `voted` in `terms`.
+best_terms <- function(links, voted, terms) {
+  gene <- match(links$gene, unique(links$gene))
+  link <- rep(seq_along(gene), lengths(voted))
+  term <- as.integer(unlist(voted, use.names = FALSE))
+  key <- gene[link] * as.double(length(terms)) + term
+  first <- which(!duplicated(key))
+  ballot <- match(key, key[first])
+  support <- as.vector(rowsum(links$weight[link], ballot))
+  best <- order(
+    gene[link[first]], -support, lengths(terms)[term[first]], names(terms)[term[first]],
+    method = "radix"
+  )
+  best <- best[!duplicated(gene[link[first[best]]])]
+  winning <- link[ballot %in% best]
   suggested <- new_frame(
-    gene = column("gene", ""), term = column("term", ""), support = column("support", 0),
-    share = column("share", 0), partners = lapply(votes, `[[`, "partners")
+    gene = unique(links$gene), term = names(terms)[term[first[best]]], support = support[best],
+    share = support[best] / as.vector(rowsum(links$weight, gene)),
+    partners = unname(split(links$partner[winning], gene[winning]))
   )
   suggested <- suggested[order(-suggested$support, suggested$gene, method = "radix"), ]
   row.names(suggested) <- NULL
   suggested
-}
-
-# The winning term among the `links` of one gene.
-best_term <- function(links, terms_of, term_sizes) {
-  voted <- terms_of[links$partner]
-  support <- rowsum(rep(links$weight, lengths(voted)), unlist(voted, use.names = FALSE))
-  best <- order(-support, term_sizes[rownames(support)], rownames(support), method = "radix")[[1L]]
-  term <- rownames(support)[[best]]
-  list(
-    gene = links$gene[[1L]], term = term, support = support[[best]],
-    share = support[[best]] / sum(links$weight),
-    partners = links$partner[vapply(voted, function(terms) term %in% terms, NA)]
-  )
 }
