@@ -19,7 +19,7 @@
 #' ccm_bootstrap(ccm_fit(profiles, tree), n = 200)
 #' @export
 ccm_bootstrap <- function(fit, n = 1000L, level = 0.95, threads = getOption("coevrs.threads", 2L)) {
-  check_class(fit, "ccm_fit", "a result of ccm_fit()")
+  check_ccm_fit(fit)
   n <- check_count(n, 2L, 1e6)
   level <- check_number(level, 0, 1)
   genes <- colnames(fit$profiles)

@@ -153,7 +153,7 @@ cat_fit_heading <- function(fit) {
 #' @export
 anova.ccm_fit <- function(object, ...) {
   fits <- list(object, ...)
-  for (fit in fits) check_class(fit, "ccm_fit", "a result of ccm_fit()", "...")
+  for (fit in fits) check_ccm_fit(fit, "...")
   fits <- fits[order(-lengths(lapply(fits, `[[`, "fixed")))]
   is_nested <- function(small, large) {
     identical(small$rust, large$rust) && all(large$fixed %in% small$fixed) &&

@@ -116,6 +116,14 @@ new_ccm_fit <- function(found, data, fixed) {
   structure(fit, class = "ccm_fit")
 }
 
+check_ccm_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
+  parts <- c("alpha", "beta", "profiles", "tree", "rust", "coefficients", "vcov", "fixed", "genes")
+  if (!inherits(fit, "ccm_fit") || !all(parts %in% names(fit))) {
+    stop_argument(fit, "a result of ccm_fit()", arg, call)
+  }
+  fit
+}
+
 # The places among the parameters of the interactions that `zero` names.
 check_zero <- function(zero, genes, call = caller_env()) {
   if (is.null(zero)) {

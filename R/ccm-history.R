@@ -20,7 +20,7 @@
 #' plot(history)
 #' @export
 ccm_history <- function(fit) {
-  check_class(fit, "ccm_fit", "a result of ccm_fit()")
+  check_ccm_fit(fit)
   trace_history(fit, unname(fit$coefficients), 1L)
 }
 

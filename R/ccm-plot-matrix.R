@@ -61,7 +61,7 @@ interaction_matrix <- function(x, genes, call) {
   if (inherits(x, "ccm_fit")) {
     all <- colnames(x$beta)
     genes <- genes %||% all
-    x <- tidy(x)
+    x <- tidy(check_ccm_fit(x, "x", call))
     x <- list(gene1 = x$gene1, gene2 = x$gene2, interaction = x$estimate)
   } else {
     all <- attr(check_scan(x, "x", call), "info")$genes

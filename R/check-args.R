@@ -37,9 +37,9 @@ check_choice <- function(x, choices, arg = caller_arg(x), call = caller_env()) {
   x
 }
 
-# `what` names the class, and where it comes from.
+# For a classed list. `what` names the class, and where it comes from.
 check_class <- function(x, class, what, arg = caller_arg(x), call = caller_env()) {
-  if (!inherits(x, class)) {
+  if (!inherits(x, class) || !is.list(x)) {
     stop_argument(x, what, arg, call)
   }
   x
