@@ -1,80 +1,82 @@
-# Times exported functions through R on a small input, a usual one and one ten times larger, with
-# the memory that each adds. Each runs in a forked child, on Linux. Arguments choose functions.
+# Times every exported function through R on a small input, a usual one and one ten times larger,
+# with the memory that each adds at its peak. Each runs in a forked child, on Linux. Arguments are
+# patterns that choose calls. It fails if an export has no call here, or if a call fails.
 source("validation/ccm-helpers.R")
-
-written <- function(write) {
-  file <- tempfile()
-  write(file)
-  file
-}
-
-recipes <- alist(
-  tree = ape::rtree(300 * size),
-  beta = kronecker(diag(20L), 0.45 - diag(0.45, 5L)),
-  profiles = ccm_simulate(tree, rep(0, 100L), beta),
-  fit = ccm_fit(profiles[, 1:3], tree),
-  dir = tempfile(),
-  scan = ccm_scan(profiles, tree, dir = dir),
-  network = ccm_cluster(ccm_network(scan, 0.1, 1)),
-  terms = split(colnames(profiles)[c(TRUE, FALSE)], rep(1:10, each = 5L)),
-  table_file = written(function(file) utils::write.csv(profiles, file)),
-  tree_file = written(function(file) ape::write.tree(tree, file)),
-  taxa = ape::rtree(20L, br = function(n) stats::rexp(n, 10)),
-  alignment = coevrj_simulate(taxa, 500 * size, 20 * size),
-  fasta_file = written(function(file) ape::write.FASTA(alignment, file)),
-  chain = suppressWarnings(coevrj(alignment, until = coevrj_until(seconds = 1))),
-  planted = local_simulate(26L, 3000 * size, 2L, module_genes = 30 * size + 30),
-  labels = planted$labels,
-  modules = local_search(labels, planted$tree),
-  families = matrix(stats::rpois(20 * 1000 * size, 3), 20L, dimnames = list(taxa$tip.label, NULL))
-)
-
-# Each input is made when a call first needs it. `size` is 0.1, 1 or 10.
-inputs <- function(size) {
-  env <- list2env(list(size = size), parent = globalenv())
-  for (name in names(recipes)) {
-    do.call(delayedAssign, list(name, recipes[[name]], env, env))
-  }
-  env
-}
+source("bench/sweep-inputs.R")
 
 calls <- alist(
-  read_profiles(table_file, tree), ccm_simulate(tree, rep(0, 100L), beta),
-  ccm_loglik(profiles[, 1:3], tree, fit$alpha, fit$beta), ccm_fit(profiles[, 1:3], tree),
-  ccm_bootstrap(fit, 100L), ccm_history(fit), ccm_scan(profiles, tree), summary(scan),
-  ccm_read_scan(dir, scan$gene1[[1L]]), ccm_network(scan), ccm_prune(network, profiles, tree),
-  ccm_cluster(network), ccm_suggest(network, terms), enrich(network, terms),
-  ccm_branch_lengths(profiles, tree), print(ccm_plot_profiles(profiles, tree)),
-  print(ccm_plot_matrix(scan)), print(ccm_plot_network(network)), print(plot(ccm_history(fit))),
-  ccm_command(c("--intree", tree_file, "--intable", table_file)),
-  read_alignment(fasta_file), coevrj_simulate(taxa, 500 * size, 20 * size), coevrj_pairs(chain),
-  coevrj_trees(chain), coevrj_consensus(chain), coevrj_splits(chain), coevrj_dot_bracket(chain),
-  coevrj_write(chain, tempfile()), print(plot(chain)),
-  local_search(labels, planted$tree),
-  local_clades(modules, list(some = planted$tree$tip.label[1:5])), print(plot(modules)),
-  labels_rank(labels), labels_discretise(labels), labels_direction(labels),
-  labels_from_counts(families, taxa), labels_from_profiles(profiles, tree)
+  read_profiles(counts_file), read_profiles(roary_file), read_profiles(list_file),
+  ccm_simulate(tree, rep(0, 100L), beta), ccm_loglik(fit$profiles, tree, fit$alpha, fit$beta),
+  ccm_fit(fit$profiles, tree), tidy(fit), glance(fit), ccm_bootstrap(fit, 100L), ccm_history(fit),
+  ccm_scan(profiles, tree), ccm_scan(wide, few), summary(scan), ccm_read_scan(dir),
+  ccm_network(scan), ccm_prune(links, profiles, tree), ccm_cluster(network),
+  ccm_suggest(network, terms), ccm_branch_lengths(profiles, tree),
+  ccm_plot_profiles(profiles, tree), ccm_plot_matrix(scan), ccm_plot_network(network),
+  plot(history), ccm_command(c("--intree", tree_file, "--intable", table_file)),
+  read_obo(obo_file), enrich(network, terms),
+
+  read_alignment(fasta_file), read_alignment(nexus_file),
+  coevrj_simulate(taxa, 1000 * size, 20 * size), coevrj_loglik(alignment, taxa),
+  coevrj_priors(), coevrj_until(),
+  coevrj(short, chains = 1L, warm_up = 10L, until = coevrj_until(ess = Inf, iterations = 40L)),
+  coevrj_resume(trees, coevrj_until(ess = Inf, iterations = 80L)), summary(chain),
+  coevrj_pairs(chain), coevrj_dot_bracket(chain), plot(chain), coevrj_trees(trees),
+  coevrj_consensus(trees), coevrj_splits(trees), coevrj_write(trees, tempfile()), plot(trees),
+  coevrj_compare_trees(trees, trees),
+
+  local_simulate(26L, 3000 * size, 2L, module_genes = 60), local_search(labels),
+  local_measure(labels, genes = planted$truth$genes[[1L]], edges = planted$truth$edges[[1L]]),
+  local_clades(modules, list(some = planted$tree$tip.label[1:5])),
+  local_accuracy(modules, planted$truth), local_overlap(modules, modules), plot(modules),
+  as_labels(unclass(labels), planted$tree), labels_rank(labels), labels_discretise(labels),
+  labels_direction(labels), labels_mean(labels, terms), labels_from_counts(families, taxa),
+  labels_from_profiles(profiles, tree), labels_from_trees(gene_trees, taxa),
+  labels_from_codons(genes, taxa), read_cafe(cafe_dir), read_codeml(codeml_files),
+  read_hyphy(hyphy_files)
 )
 
+uncovered <- setdiff(getNamespaceExports("coevrs"), vapply(calls, function(x) format(x[[1L]]), ""))
+if (length(uncovered) > 0L) {
+  stop("These exports have no call in the sweep: ", toString(uncovered))
+}
+
+# A plot counts only once it is drawn.
+perform <- function(call, env) {
+  value <- suppressWarnings(suppressMessages(eval(call, env)))
+  if (inherits(value, "ggplot")) print(value)
+}
+
+# The seconds and the megabytes of a call.
 measure <- function(call, env) {
   suppressMessages(mget(intersect(all.vars(call), ls(env)), env))
+  gc()
   child <- parallel::mcparallel({
     setwd(tempdir())
     grDevices::png(tempfile())
     writeLines("5", "/proc/self/clear_refs")
     before <- peak_gb()
-    time <- seconds(utils::capture.output(invisible(suppressMessages(eval(call, env)))))
-    sprintf("%8.3f s %5.0f MB", time, 1000 * (peak_gb() - before))
+    c(seconds(utils::capture.output(invisible(perform(call, env)))), 1000 * (peak_gb() - before))
   })
-  parallel::mccollect(child)[[1L]]
+  found <- parallel::mccollect(child)[[1L]]
+  if (!is.numeric(found)) stop(deparse1(call), " failed: ", found)
+  found
 }
 
 set.seed(1L)
 for (package in c("ggplot2", "igraph", "data.table", "posterior")) loadNamespace(package)
+# A first plot and message load what all later ones need. Cairo's fonts do not survive a fork.
+grDevices::pdf(NULL)
+perform(quote(ccm_plot_profiles(profiles[-1L, ], tree)), inputs(0.1))
+invisible(grDevices::dev.off())
+
 sizes <- lapply(c(0.1, 1, 10), inputs)
+cat("| Call | Small | Usual | Ten times larger |\n| --- | --- | --- | --- |\n")
 for (call in calls) {
-  name <- substr(deparse(call)[[1L]], 1L, 36L)
-  if (grepl(paste(commandArgs(TRUE), collapse = "|"), name)) {
-    cat(format(name, width = 37L), vapply(sizes, measure, "", call = call), "\n")
+  if (grepl(paste(commandArgs(TRUE), collapse = "|"), deparse1(call))) {
+    found <- vapply(sizes, measure, double(2L), call = call)
+    first <- intersect(all.vars(call), names(recipes))
+    name <- paste0("`", format(call[[1L]]), "(", utils::head(first, 1L), ")`")
+    cells <- sprintf("%.3f s, %.0f MB", found[1L, ], found[2L, ])
+    cat("|", paste(c(name, cells), collapse = " | "), "|\n")
   }
 }
