@@ -8,7 +8,7 @@
 #' * `tidy()`: a data frame with a row for each [variable][coevrj_draws]: `term`, `estimate` (the
 #'   posterior mean), `std.error` (the posterior standard deviation), `conf.low`, `conf.high`, `ess`
 #'   and `rhat`.
-#' * `glance()`: one row that describes the analysis and its convergence.
+#' * `glance()`: one row that describes the analysis and its convergence; see [coevrj_until()].
 #' * `summary()`: a list of the `fit`, its tidy `parameters`, and how often each of the `moves` was
 #'   proposed and accepted after the warm-up.
 #' * `coef()`, `vcov()` and `confint()`: the posterior means, covariances and intervals.
@@ -62,7 +62,8 @@ describe_fit <- function(fit) {
     paste0(
       "Model: ", c(gtr_gamma = "GTR+G4", jc = "JC")[[spec$site_model]], " sites, ",
       c(coev = "Coev", rna = "RNA", none = "no")[[spec$pair_model]], if (spec$pair_gamma) "+G4",
-      " pairs", if (!spec$free_topology) ", fixed topology", if (!spec$free_lengths) " and lengths",
+      " pairs", if (identical(spec$profiles, "shared")) " with shared profiles",
+      if (!spec$free_topology) ", fixed topology", if (!spec$free_lengths) " and lengths",
       if (spec$power == 0) "; PRIOR ONLY"
     ),
     cli::pluralize(
@@ -70,7 +71,7 @@ describe_fit <- function(fit) {
       "{big_number(about$draws)} draws after a burn-in of {big_number(about$burn_in)}"
     ),
     describe_convergence(fit),
-    if (spec$pair_model != "none") describe_pairs(fit)
+    if (spec$pair_model != "none" && about$draws > 0L) describe_pairs(fit)
   )
 }
 
@@ -79,7 +80,10 @@ describe_convergence <- function(fit) {
     return(c("NOT CONVERGED: do not rely on these results.", paste(" ", unmet_reasons(fit))))
   }
   found <- fit$diagnostics
-  sprintf("Converged: ESS %.0f, R-hat %.3f, ASDSF %.3f", found$ess, found$rhat, found$asdsf)
+  paste0(
+    sprintf("Converged: ESS %.0f, R-hat %.3f, ASDSF %.3f", found$ess, found$rhat, found$asdsf),
+    sprintf(", largest standard error of a split %.3f", found$split_error)
+  )
 }
 
 describe_pairs <- function(fit) {

@@ -2,15 +2,26 @@
 #'
 #' The defaults are those of Meyer and others (2019), apart from the ones marked as ours: the paper
 #' does not give its normal priors, and has neither the RNA model nor rates across pairs. All
-#' topologies are equally likely, as are all matchings with one number of pairs, and all the
-#' profiles that a pair of sites shows.
+#' topologies are equally likely, as are all matchings with one number of pairs.
+#'
+#' @section Profiles:
+#' Under `"coev"`, a pair can have only a profile that its sites show. There are two priors:
+#' * `"observed"` is the paper's: the profiles that a pair shows are equally likely. That uses the
+#'   data twice, and multiplies the odds of a pair by up to 192. Chance pairs then support each
+#'   other: with 15 sequences, most variable sites pair up even if none coevolve.
+#' * `"shared"` is ours: all pairs draw their profiles from one distribution over the 192, which is
+#'   learnt with them. It has no such excess, so it needs no severe prior on the number of pairs.
+#'
+#' `"auto"` takes the shared prior, unless the alignment has at most 12 columns, and so too few
+#' pairs to learn from.
 #'
 #' @param branch_rate The rate of the exponential prior on each branch length.
 #' @param shape_rate The rate of the exponential prior on the gamma shape of single sites.
 #' @param rates,freqs The Dirichlet weights of the GTR rates (AC, AG, AT, CG, CT, GT) and of the
 #'   base frequencies (A, C, G, T). One number stands for all.
 #' @param pair_rate The number of pairs is Poisson, and its mean is exponential with this rate. So
-#'   each further pair is `1 + pair_rate` times less likely.
+#'   each further pair is `1 + pair_rate` times less likely. The default is the paper's 10, or
+#'   our 0.1 with shared profiles.
 #' @param nu The shape and scale of the gamma prior on `nu`, the rate of a pair relative to a site.
 #' @param psi1,psi2 The mean and standard deviation of the normal priors on `log(r / s)` and
 #'   `log(d / s)` under `"coev"`. Ours: they put about 80% of a pair's time inside its profile.
@@ -21,20 +32,22 @@
 #'   transition bias and of the relative rate of double substitutions under `"rna"`. Ours.
 #' @param only Ignore the likelihood, and sample from the prior alone? The alignment still decides
 #'   which pairs and profiles are eligible.
+#' @param profiles The prior on profiles: `"auto"`, `"observed"` or `"shared"`.
 #' @return A list of class `coevrj_priors`, for [coevrj()].
 #' @examples
 #' coevrj_priors(pair_rate = 1, nu = c(2, 10))
 #' @export
 coevrj_priors <- function(branch_rate = 10, shape_rate = 0.005, rates = 1, freqs = 1,
-                          pair_rate = 10, nu = c(2, 2), psi1 = c(0, 1.5), psi2 = c(3, 1.5),
+                          pair_rate = NULL, nu = c(2, 2), psi1 = c(0, 1.5), psi2 = c(3, 1.5),
                           pair_shape_rate = 0.2, doublets = c(8, 6, 2, 1), kappa = c(1, 1),
-                          double = c(0, 1.5), only = FALSE) {
+                          double = c(0, 1.5), only = FALSE,
+                          profiles = c("auto", "observed", "shared")) {
   priors <- list(
     branch_rate = check_number(branch_rate, 1e-3, 1e6),
     shape_rate = check_number(shape_rate, 1e-6, 1e3),
     rates = check_positive(in_variable_order(rates, "rates"), 6L, TRUE, "rates"),
     freqs = check_positive(in_variable_order(freqs, "freqs"), 4L, TRUE, "freqs"),
-    pair_rate = check_number(pair_rate, 0),
+    pair_rate = if (!is.null(pair_rate)) check_number(pair_rate, 0),
     nu = check_positive(nu, 2L),
     psi1 = check_normal(psi1),
     psi2 = check_normal(psi2),
@@ -42,7 +55,8 @@ coevrj_priors <- function(branch_rate = 10, shape_rate = 0.005, rates = 1, freqs
     doublets = check_positive(in_variable_order(doublets, "doublets"), 4L, TRUE, "doublets"),
     kappa = check_normal(kappa),
     double = check_normal(double),
-    only = check_flag(only)
+    only = check_flag(only),
+    profiles = check_choice(profiles, c("auto", "observed", "shared"))
   )
   structure(priors, class = "coevrj_priors")
 }
@@ -53,7 +67,8 @@ print.coevrj_priors <- function(x, ...) {
 }
 
 print_settings <- function(x, title) {
-  cat(title, paste0("  ", format(names(x)), "  ", vapply(x, toString, "")), sep = "\n")
+  values <- vapply(x, function(value) toString(value %||% "auto"), "")
+  cat(title, paste0("  ", format(names(x)), "  ", values), sep = "\n")
   invisible(x)
 }
 
@@ -71,6 +86,16 @@ check_normal <- function(x, arg = caller_arg(x), call = caller_env()) {
     stop_argument(x, "a mean within -10 and 10, and a standard deviation of 0.001 to 10", arg, call)
   }
   as.double(x)
+}
+
+# The prior on profiles, and the prior on the number of pairs that goes with it.
+pair_priors <- function(priors, model, n_sites) {
+  shared <- model$pair_model == "coev" &&
+    switch(priors$profiles, auto = n_sites > 12L, observed = FALSE, shared = TRUE)
+  list(
+    pair_rate = priors$pair_rate %||% if (shared) 0.1 else 10,
+    profiles = if (shared) "shared" else "observed"
+  )
 }
 
 # The prior of each parameter, as Rust takes it.

@@ -15,6 +15,7 @@
 #' @export
 coevrj_resume <- function(dir, until = NULL, threads = getOption("coevrs.threads", 2L)) {
   fit <- if (is.list(dir)) check_fit(dir) else read_run_folder(dir, "coevrj", coevrj_format)$extra
+  fit <- upgrade_fit(fit)
   until <- if (!is.null(until)) check_until(until, fit)
   check_coevrj_memory(fit, environment())
   if (!is.list(dir)) {
@@ -24,8 +25,19 @@ coevrj_resume <- function(dir, until = NULL, threads = getOption("coevrs.threads
   run_rounds(fit, threads)
 }
 
-# The version of the folder. docs/coevrj.md describes it.
-coevrj_format <- 1L
+# The version of a fit and of its folder. docs/coevrj.md describes it.
+coevrj_format <- 2L
+
+# A stored analysis carries on under the prior and the stopping rule that it began with.
+upgrade_fit <- function(fit) {
+  if (is.null(fit[["version"]])) {
+    fit$version <- coevrj_format
+    fit$spec$profiles <- "observed"
+    fit$until$split_error <- fit$until$split_error %||% Inf
+  }
+  fit
+}
+
 checkpoint_file <- "checkpoint.rds"
 checkpoint_fields <- c("runs", "thin", "until")
 
@@ -40,6 +52,7 @@ run_in_folder <- function(fit, dir, until, threads, call = caller_env()) {
   if (has_part(folder, checkpoint_file)) {
     fit[checkpoint_fields] <- read_part(folder, checkpoint_file, call)[checkpoint_fields]
   }
+  fit <- upgrade_fit(fit)
   fit$until <- until %||% fit$until
   due <- 0
   saved <- fit[checkpoint_fields]
@@ -61,6 +74,7 @@ folder_input <- function(fit) {
     alignment = list(spec$bases, fit$structure),
     fixed = spec[c("held", "free_topology", "free_lengths")],
     priors = spec[c("priors", "branch_rate", "pair_rate", "power")],
+    profiles = if (spec$profiles == "shared") "shared",
     runs = length(fit$runs),
     max_draws = fit$max_draws
   ))

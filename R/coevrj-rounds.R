@@ -30,11 +30,10 @@ run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = cal
     repeat {
       done <- iterations_done(fit)
       if (is.finite(fit$until$ess) && done == round_end(done - 1, fit$spec$warm_up)) {
-        verdict <- judge(fit, thorough = FALSE)
-        if (verdict$converged) {
+        expected <- iterations_needed(fit)
+        if (is.null(expected)) {
           return("converged")
         }
-        expected <- expected_iterations(verdict)
       }
       if (done >= fit$until$iterations || elapsed_seconds() >= deadline && done > 0) {
         return(if (done >= fit$until$iterations) "iterations" else "seconds")
@@ -56,7 +55,7 @@ run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = cal
   }
   save(fit, last = TRUE)
   fit$stopped <- stopped
-  fit <- judge(fit)
+  fit <- judge(with_burn_in(fit))
   warn_unconverged(fit)
   fit
 }
@@ -72,12 +71,6 @@ check_coevrj_memory <- function(fit, call) {
     chains * rs_rj_cache_bytes(fit$spec) + draws, "This analysis",
     "Use fewer {.arg chains}, {.arg runs}, sequences or sites.", call
   )
-}
-
-expected_iterations <- function(verdict) {
-  sampled <- iterations_done(verdict) - verdict$burn_in
-  expected <- verdict$burn_in + sampled * verdict$until$ess / verdict$diagnostics$ess
-  if (is.na(expected)) 0 else round(expected)
 }
 
 # Rust counts the iterations of one leg; the bar shows those of the whole analysis.

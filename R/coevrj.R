@@ -14,7 +14,7 @@
 #' * `"coev"` is the paper's model. A pair has a *profile*: two to four of its observed
 #'   dinucleotides that differ from each other at both sites, such as AT and CG. A substitution
 #'   enters the profile at rate `d`, leaves it at rate `s`, and has rate `r` outside it. Sites that
-#'   show no profile cannot pair.
+#'   show no profile cannot pair. [coevrj_priors()] describes the prior on profiles.
 #' * `"rna"` is for base pairs. All pairs share one matrix, with the shares `doublets` of G-C, A-U,
 #'   G-U and mismatched states, a transition bias `kappa`, and double substitutions between
 #'   Watson-Crick states at the relative rate `double`. On structured RNA it finds more pairs than
@@ -92,12 +92,11 @@ coevrj <- function(alignment, tree = NULL, pair_model = c("coev", "rna", "none")
   model$values[names(held)] <- held
   start <- tree_settings(tree, fixed, rownames(bases))
   chains <- chains %||% if (model$pair_model == "none" && start$free_topology) 3L else 1L
-  spec <- c(model, start, list(
+  spec <- c(model, start, pair_priors(priors, model, ncol(bases)), list(
     bases = bases,
     held = held[sort(names(held))],
     priors = parameter_priors(priors),
     branch_rate = priors$branch_rate,
-    pair_rate = priors$pair_rate,
     power = if (priors$only) 0 else 1,
     chains = check_count(chains, max = 64L),
     warm_up = check_count(warm_up, min = 10L, max = 1e6L)
@@ -106,6 +105,7 @@ coevrj <- function(alignment, tree = NULL, pair_model = c("coev", "rna", "none")
   known <- attr(alignment, "pairs")
 
   fit <- structure(class = "coevrj", list(
+    version = coevrj_format,
     spec = spec,
     taxa = rownames(bases),
     n_sites = ncol(bases),

@@ -20,7 +20,8 @@ open_run_folder <- function(dir, kind, version, input, extra = list(), frame = c
   c(stored %||% manifest, path = path)
 }
 
-# The manifest of an existing folder, with its `path`. Reading needs no lock.
+# The manifest of an existing folder, with its `path`. Reading needs no lock. The caller migrates
+# what has an earlier version.
 read_run_folder <- function(dir, kind, version, call = caller_env()) {
   path <- check_folder_path(dir, call)
   if (!has_part(list(path = path), folder_manifest)) {
@@ -30,9 +31,9 @@ read_run_folder <- function(dir, kind, version, call = caller_env()) {
   if (!is.list(manifest) || !identical(manifest$kind, kind)) {
     stop_coevrs("folder", "{examples(path)} holds another kind of run than {.fn {kind}}.", call)
   }
-  if (!identical(manifest$version, version)) {
+  if (!isTRUE(manifest$version %in% seq_len(version))) {
     stop_coevrs("folder", c(
-      "{examples(path)} has format {manifest$version}; this version of coevrs reads {version}.",
+      "{examples(path)} has format {manifest$version}; this coevrs reads up to {version}.",
       i = "Update coevrs."
     ), call)
   }

@@ -83,7 +83,7 @@ and a pair's branches are \code{nu} times as long as a site's.
 \item \code{"coev"} is the paper's model. A pair has a \emph{profile}: two to four of its observed
 dinucleotides that differ from each other at both sites, such as AT and CG. A substitution
 enters the profile at rate \code{d}, leaves it at rate \code{s}, and has rate \code{r} outside it. Sites that
-show no profile cannot pair.
+show no profile cannot pair. \code{\link[=coevrj_priors]{coevrj_priors()}} describes the prior on profiles.
 \item \code{"rna"} is for base pairs. All pairs share one matrix, with the shares \code{doublets} of G-C, A-U,
 G-U and mismatched states, a transition bias \code{kappa}, and double substitutions between
 Watson-Crick states at the relative rate \code{double}. On structured RNA it finds more pairs than

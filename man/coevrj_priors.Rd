@@ -9,7 +9,7 @@ coevrj_priors(
   shape_rate = 0.005,
   rates = 1,
   freqs = 1,
-  pair_rate = 10,
+  pair_rate = NULL,
   nu = c(2, 2),
   psi1 = c(0, 1.5),
   psi2 = c(3, 1.5),
@@ -17,7 +17,8 @@ coevrj_priors(
   doublets = c(8, 6, 2, 1),
   kappa = c(1, 1),
   double = c(0, 1.5),
-  only = FALSE
+  only = FALSE,
+  profiles = c("auto", "observed", "shared")
 )
 }
 \arguments{
@@ -29,7 +30,8 @@ coevrj_priors(
 base frequencies (A, C, G, T). One number stands for all.}
 
 \item{pair_rate}{The number of pairs is Poisson, and its mean is exponential with this rate. So
-each further pair is \code{1 + pair_rate} times less likely.}
+each further pair is \code{1 + pair_rate} times less likely. The default is the paper's 10, or
+our 0.1 with shared profiles.}
 
 \item{nu}{The shape and scale of the gamma prior on \code{nu}, the rate of a pair relative to a site.}
 
@@ -46,6 +48,8 @@ transition bias and of the relative rate of double substitutions under \code{"rn
 
 \item{only}{Ignore the likelihood, and sample from the prior alone? The alignment still decides
 which pairs and profiles are eligible.}
+
+\item{profiles}{The prior on profiles: \code{"auto"}, \code{"observed"} or \code{"shared"}.}
 }
 \value{
 A list of class \code{coevrj_priors}, for \code{\link[=coevrj]{coevrj()}}.
@@ -53,9 +57,23 @@ A list of class \code{coevrj_priors}, for \code{\link[=coevrj]{coevrj()}}.
 \description{
 The defaults are those of Meyer and others (2019), apart from the ones marked as ours: the paper
 does not give its normal priors, and has neither the RNA model nor rates across pairs. All
-topologies are equally likely, as are all matchings with one number of pairs, and all the
-profiles that a pair of sites shows.
+topologies are equally likely, as are all matchings with one number of pairs.
 }
+\section{Profiles}{
+
+Under \code{"coev"}, a pair can have only a profile that its sites show. There are two priors:
+\itemize{
+\item \code{"observed"} is the paper's: the profiles that a pair shows are equally likely. That uses the
+data twice, and multiplies the odds of a pair by up to 192. Chance pairs then support each
+other: with 15 sequences, most variable sites pair up even if none coevolve.
+\item \code{"shared"} is ours: all pairs draw their profiles from one distribution over the 192, which is
+learnt with them. It has no such excess, so it needs no severe prior on the number of pairs.
+}
+
+\code{"auto"} takes the shared prior, unless the alignment has at most 12 columns, and so too few
+pairs to learn from.
+}
+
 \examples{
 coevrj_priors(pair_rate = 1, nu = c(2, 10))
 }

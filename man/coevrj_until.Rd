@@ -11,7 +11,8 @@ coevrj_until(
   iterations = NULL,
   rhat = 1.05,
   pair_difference = 0.1,
-  pair_agreement = 0.98
+  pair_agreement = 0.98,
+  split_error = 2/ess
 )
 }
 \arguments{
@@ -29,6 +30,11 @@ is no limit on iterations if \code{seconds} is given, and one of 100,000 otherwi
 
 \item{pair_difference, pair_agreement}{Of the pairs that some run puts above 0.5, the share
 \code{pair_agreement} must have probabilities within \code{pair_difference} in all runs.}
+
+\item{split_error}{A goal rather than a test, for a tree without pairs. A small analysis converges
+in a moment, long before its splits are known to two decimals. So it goes on until no split's
+probability has a Monte Carlo standard error above this, or until each run has had about 20
+seconds' worth of iterations. \code{Inf} stops at convergence.}
 }
 \value{
 A list of class \code{coevrj_until}.

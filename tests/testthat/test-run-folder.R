@@ -8,7 +8,9 @@ test_that("a folder of other data, another kind or other files is refused untouc
   before <- tools::md5sum(list.files(dir, full.names = TRUE))
   expect_error(open_and_close(dir, list(x = 2)), "other data.*x", class = "coevrs_error_folder")
   expect_error(open_and_close(dir, kind = "other"), "another kind", class = "coevrs_error_folder")
-  expect_error(open_and_close(dir, version = 2L), "format 1", class = "coevrs_error_folder")
+  expect_identical(open_and_close(dir, version = 2L)$version, 1L)
+  newer <- open_and_close(withr::local_tempfile(), version = 2L)$path
+  expect_error(open_and_close(newer), "format 2", class = "coevrs_error_folder")
   expect_identical(tools::md5sum(list.files(dir, full.names = TRUE)), before)
   own <- withr::local_tempdir()
   file.create(file.path(own, "thesis.tex"))

@@ -5,7 +5,9 @@ use std::time::Instant;
 use coevrs_core::error::Result;
 use coevrs_core::rj::alignment::Alignment;
 use coevrs_core::rj::likelihood::{Scorer, Scratch};
-use coevrs_core::rj::model::{Model, Pair, PairModel, Parameters, Prior, Profile, SiteModel};
+use coevrs_core::rj::model::{
+    Model, Pair, PairModel, Parameters, Prior, Profile, ProfilePrior, SiteModel,
+};
 use coevrs_core::rj::problem::{cache_bytes, Problem};
 use coevrs_core::rj::sampler::{advance, Draw, Sampler};
 use coevrs_core::rj::simulate::simulate;
@@ -83,6 +85,10 @@ fn problem(spec: &List, run: &List) -> Result<Problem> {
         priors: NAMES.map(|name| prior(&field(&priors, name))),
         branch_rate: field(spec, "branch_rate"),
         pair_rate: field(spec, "pair_rate"),
+        profile_prior: match field::<String>(spec, "profiles").as_str() {
+            "shared" => ProfilePrior::Shared,
+            _ => ProfilePrior::Observed,
+        },
         start_tree: tree.as_ref().map(Unrooted::from_tree),
         free_topology: field(spec, "free_topology"),
         free_lengths: field(spec, "free_lengths"),

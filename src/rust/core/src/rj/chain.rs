@@ -69,6 +69,8 @@ pub struct Chain<'a, 'w> {
     pub power: f64,
     /// How far proposals trust parsimony; the sampler sets it to `power`.
     pub trust: f64,
+    /// A factor on the loss that a change of topology may show early on; the sampler sets it to 1.
+    pub leniency: f64,
     pub rng: Stream,
 }
 

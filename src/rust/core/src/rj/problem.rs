@@ -1,7 +1,7 @@
 //! What a run samples from: the data, the model and the priors.
 
 use super::alignment::Alignment;
-use super::model::{Model, Name, PairModel, Parameters, Prior, SiteModel};
+use super::model::{Model, Name, PairModel, Parameters, Prior, ProfilePrior, SiteModel};
 use super::unrooted::Unrooted;
 use crate::simd::Width;
 
@@ -17,6 +17,7 @@ pub struct Problem {
     pub branch_rate: f64,
     /// The rate of the exponential prior on the Poisson mean of the number of pairs.
     pub pair_rate: f64,
+    pub profile_prior: ProfilePrior,
     pub start_tree: Option<Unrooted>,
     pub free_topology: bool,
     pub free_lengths: bool,

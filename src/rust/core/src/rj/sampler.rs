@@ -14,7 +14,7 @@ pub use super::chain::State;
 use super::chain::{Chain, Workspace};
 use super::model::PairModel;
 pub use super::moves::Tally;
-use super::moves::{threshold, Move, Tuning};
+use super::moves::{threshold, Move, Term, Tuning};
 use super::parsimony::stepwise_addition;
 use super::problem::Problem;
 use crate::error::{Error, Result};
@@ -146,27 +146,38 @@ impl Sampler {
         &mut self,
         problem: &'a Problem,
         work: &mut Workspaces<'a>,
-        task: impl Fn(&mut Chain, &mut Tuning, Option<&Candidates>) + Sync,
+        task: impl Fn(usize, &mut Chain, &mut Tuning, Option<&Candidates>) + Sync,
     ) {
         let settings: Vec<_> = (0..self.rungs.len())
             .map(|rung| (self.power(problem, rung), self.stream(rung)))
             .collect();
         let chains = (&mut self.rungs, &mut work.0, settings).into_par_iter();
-        chains.for_each(|(rung, work, (power, rng))| {
-            let mut chain = Chain {
-                problem,
-                state: &mut rung.state,
-                work,
-                tally: &mut rung.tally,
-                power,
-                trust: power,
-                rng,
-            };
-            task(&mut chain, &mut rung.tuning, self.candidates.as_ref());
-        });
+        chains
+            .enumerate()
+            .for_each(|(index, (rung, work, (power, rng)))| {
+                let mut chain = Chain {
+                    problem,
+                    state: &mut rung.state,
+                    work,
+                    tally: &mut rung.tally,
+                    power,
+                    trust: power,
+                    leniency: 1.0,
+                    rng,
+                };
+                task(
+                    index,
+                    &mut chain,
+                    &mut rung.tuning,
+                    self.candidates.as_ref(),
+                );
+            });
     }
 
-    /// One iteration of every chain. If the run is cancelled, the sampler stays as it was.
+    /// One iteration. If the run is cancelled, the sampler stays as it was.
+    ///
+    /// Two neighbours are offered a swap only every other iteration. So after the warm-up, which
+    /// leaves every likelihood up to date, heated chains rest in between.
     pub fn step<'a>(
         &mut self,
         problem: &'a Problem,
@@ -174,14 +185,17 @@ impl Sampler {
         run: &Run,
     ) -> Result<()> {
         run.check()?;
+        let (all, iteration) = (self.warming, self.iteration as usize);
         if self.warming && self.iteration == self.stage_end {
             let mut tuned = self.clone();
             tuned.end_stage(problem, work, run)?;
             *self = tuned;
         }
         let adapt = self.warming;
-        self.each_chain(problem, work, |chain, tuning, candidates| {
-            chain.iterate(tuning, candidates, adapt);
+        self.each_chain(problem, work, |rung, chain, tuning, candidates| {
+            if all || rung == 0 || (iteration + rung) % 2 == 1 {
+                chain.iterate(tuning, candidates, adapt);
+            }
         });
         self.swap(problem);
         if self.warming {
@@ -201,7 +215,7 @@ impl Sampler {
             let ln_ratio = gap * (hot.state.ln_likelihood - cool.state.ln_likelihood);
             if cool
                 .tally
-                .record(Move::Swap, ln_ratio > threshold(&mut rng))
+                .record(Move::Swap, Term::Swap.of(ln_ratio) > threshold(&mut rng))
             {
                 std::mem::swap(&mut cool.state, &mut hot.state);
             }
@@ -222,7 +236,7 @@ impl Sampler {
         let may_end = end >= problem.warm_up;
         self.warming = !may_end || (end < LONGEST_WARM_UP * problem.warm_up && self.is_climbing());
         self.trace.clear();
-        self.each_chain(problem, work, |chain, tuning, _| {
+        self.each_chain(problem, work, |_, chain, tuning, _| {
             chain.refit_parameters(tuning, run);
             *chain.tally = Tally::default();
         });
@@ -270,7 +284,7 @@ pub fn advance(
     time_is_up: impl Fn() -> bool,
     run: &Run,
 ) -> Vec<Vec<Draw>> {
-    let parallel = rayon::current_num_threads() > samplers.len() * problem.n_chains;
+    let parallel = rayon::current_num_threads() > samplers.len() * (1 + problem.n_chains / 2);
     let mut runs: Vec<_> = samplers
         .iter_mut()
         .map(|sampler| (sampler, Workspaces::new(problem, parallel), Vec::new()))

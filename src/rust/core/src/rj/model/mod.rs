@@ -8,11 +8,13 @@
 //!
 //! A pair's state is `4 * first + second`, with the bases in the order A, C, G, T.
 
+mod census;
 mod gamma;
 mod parameters;
 mod profile;
 mod reversible;
 
+pub use census::{Census, ProfilePrior};
 pub use parameters::{Name, Parameters, Prior};
 pub use profile::{Profile, ProfileChoice};
 pub use reversible::Process;

@@ -6,7 +6,7 @@ use rand::Rng;
 use rand_distr::{Gamma, StandardNormal};
 use statrs::function::gamma::ln_gamma;
 
-use super::{hastings, threshold, Move};
+use super::{threshold, Move, Term};
 use crate::rj::chain::Chain;
 use crate::rj::likelihood::Slope;
 use crate::rj::messages::Focus;
@@ -67,7 +67,7 @@ impl Chain<'_, '_> {
             false => self.fit_length(new, after).ln_density(old) - forward.ln_density(new),
         };
         let gain = self.ln_posterior(new, after) - self.ln_posterior(old, before);
-        let accepted = gain + hastings(ln_ratio) > threshold(&mut self.rng);
+        let accepted = gain + Term::Hastings.of(ln_ratio) > threshold(&mut self.rng);
         if self.tally.record(Move::Branch, accepted) {
             self.state.tree.set_length(port, new);
         }

@@ -9,7 +9,7 @@ use rand::Rng;
 use rand_distr::{ChiSquared, StandardNormal};
 use serde::{Deserialize, Serialize};
 
-use super::{hastings, threshold};
+use super::{threshold, Term};
 
 const DEGREES_OF_FREEDOM: f64 = 12.0;
 const WALK_SHARE: f64 = 0.15;
@@ -72,7 +72,7 @@ impl Fitted {
         };
         let new = mean + root * new_white;
         let new_height = target(new.as_slice());
-        let accepted = new_height.0 - height.0 + hastings(ln_ratio) > threshold(rng);
+        let accepted = new_height.0 - height.0 + Term::Hastings.of(ln_ratio) > threshold(rng);
         if accepted {
             x.copy_from_slice(new.as_slice());
             *height = new_height;

@@ -66,12 +66,23 @@ pub fn threshold(rng: &mut impl Rng) -> f64 {
     -rng.sample::<f64, _>(rand_distr::Exp1)
 }
 
-/// Marks a log Hastings ratio, so that a test can show that it notices when one is left out.
-#[inline]
-pub fn hastings(ln_ratio: f64) -> f64 {
-    #[cfg(test)]
-    if super::tests::WITHOUT_HASTINGS.get() {
-        return 0.0;
+/// A part of a log acceptance ratio.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Term {
+    Hastings,
+    /// The chances of passing the gates of a change of topology.
+    Gates,
+    Swap,
+}
+
+impl Term {
+    /// Marks the term, so that a test can show that it notices when that is left out.
+    #[inline]
+    pub fn of(self, ln_ratio: f64) -> f64 {
+        #[cfg(test)]
+        if super::tests::LEFT_OUT.get() == Some(self) {
+            return 0.0;
+        }
+        ln_ratio
     }
-    ln_ratio
 }

@@ -1,5 +1,5 @@
 //! Reversible jumps between matchings. With the tree and the parameters held still, a matching of
-//! `k` pairs has posterior weight `p(k) / M(k, N) · Π L_ijφ / (L_i L_j |Φ_ij|)`.
+//! `k` pairs has posterior weight `p(k) / M(k, N) · p(φ_1, …, φ_k) · Π L_ijφ / (L_i L_j)`.
 //!
 //! Every move replaces some pairs by others, whose profiles are drawn afresh. `q(j | i)` is the
 //! chance that the table of candidates offers `j` to `i`. An offer that does not suit the move,
@@ -8,11 +8,11 @@
 use rand::seq::SliceRandom;
 use rand::Rng;
 
-use super::{hastings, threshold, Move, Tally};
+use super::{threshold, Move, Tally, Term};
 use crate::rj::candidates::Candidates;
 use crate::rj::chain::Chain;
 use crate::rj::likelihood::{Scorer, Scratch};
-use crate::rj::model::{Pair, PairModel, Profile, ProfileChoice};
+use crate::rj::model::{Census, Pair, PairModel, Profile, ProfileChoice};
 use crate::rj::problem::Problem;
 use crate::rng::Stream;
 
@@ -21,8 +21,8 @@ struct Scored {
     pair: Pair,
     /// `ln (L_ijφ / L_i L_j)`.
     gain: f64,
-    /// The log prior of the profile, and its log chance of being proposed.
-    ln_prior: f64,
+    /// How many profiles the sites show, and the log chance that this one is proposed.
+    n_shown: usize,
     ln_proposal: f64,
 }
 
@@ -35,6 +35,7 @@ pub struct Matching<'a> {
     tally: &'a mut Tally,
     scratch: Scratch,
     pairs: Vec<Scored>,
+    census: Census,
     /// For each site, its place in `pairs`.
     place: Vec<Option<usize>>,
 }
@@ -51,6 +52,7 @@ impl Chain<'_, '_> {
             tally: self.tally,
             scratch: Scratch::default(),
             pairs: Vec::new(),
+            census: Census::EMPTY,
             place: vec![None; self.problem.alignment.n_sites()],
         }
     }
@@ -75,6 +77,8 @@ impl Matching<'_> {
             let scored = self.score(pair.sites, Some(pair.profile));
             self.insert(scored.expect("a pair of the state is eligible"));
         }
+        let profiles = pairs.iter().map(|pair| pair.profile);
+        self.census = Census::new(self.problem.profile_prior, profiles, self.rng);
     }
 
     pub fn pairs(&self) -> Vec<Pair> {
@@ -195,11 +199,11 @@ impl Matching<'_> {
             sites: [a.min(b), a.max(b)],
             profile: Profile::NONE,
         };
-        let (mut ln_prior, mut ln_proposal) = (0.0, 0.0);
+        let (mut n_shown, mut ln_proposal) = (1, 0.0);
         if self.problem.model.pairs == PairModel::Coev {
             let choice = ProfileChoice::new(&self.problem.alignment, pair.sites)?;
             pair.profile = profile.unwrap_or_else(|| choice.draw(self.rng));
-            ln_prior = -(choice.count() as f64).ln();
+            n_shown = choice.count();
             ln_proposal = choice.chance(pair.profile).ln();
         }
         let gain = match self.place[a].map(|place| &self.pairs[place]) {
@@ -209,7 +213,7 @@ impl Matching<'_> {
         Some(Scored {
             pair,
             gain,
-            ln_prior,
+            n_shown,
             ln_proposal,
         })
     }
@@ -223,37 +227,56 @@ impl Matching<'_> {
             std::cmp::Ordering::Less => -self.problem.ln_odds_of_pair(k),
             std::cmp::Ordering::Equal => 0.0,
         };
-        let mut ln_ratio = ratio.ln();
-        let mut added = [None; 2];
+        let (mut added, mut removed) = ([None; 2], [None; 2]);
         for (slot, &sites) in added.iter_mut().zip(new) {
-            let scored = slot.insert(self.score(sites, None)?);
-            ln_posterior += self.power * scored.gain + scored.ln_prior;
-            ln_ratio -= scored.ln_proposal;
+            *slot = Some(self.score(sites, None)?);
         }
-        for &site in old {
-            let scored = &self.pairs[self.place[site]?];
-            ln_posterior -= self.power * scored.gain + scored.ln_prior;
-            ln_ratio += scored.ln_proposal;
+        for (slot, &site) in removed.iter_mut().zip(old) {
+            *slot = Some(self.pairs[self.place[site]?]);
         }
-        let accepted = ln_posterior + hastings(ln_ratio) > threshold(self.rng);
+        // Both sets of pairs are weighed against the pairs that stay.
+        let leaving = || removed.iter().flatten().map(|scored| scored.pair.profile);
+        leaving().for_each(|profile| self.census.remove(profile));
+        let [with_new, with_old] = [added, removed].map(|pairs| self.weigh(pairs));
+        leaving().for_each(|profile| self.census.add(profile));
+        ln_posterior += with_new.0 - with_old.0;
+        let ln_ratio = ratio.ln() + with_old.1 - with_new.1;
+        let accepted = ln_posterior + Term::Hastings.of(ln_ratio) > threshold(self.rng);
         if self.tally.record(kind, accepted) {
             old.iter().for_each(|&site| self.remove(site));
             added
-                .into_iter()
+                .iter()
                 .flatten()
-                .for_each(|scored| self.insert(scored));
+                .for_each(|&scored| self.insert(scored));
         }
         Some(())
     }
 
+    /// What `pairs` would add to the log posterior, and the log chance of proposing their profiles.
+    fn weigh(&mut self, pairs: [Option<Scored>; 2]) -> (f64, f64) {
+        let (mut ln_posterior, mut ln_proposal) = (0.0, 0.0);
+        for scored in pairs.iter().flatten() {
+            let ln_prior = self.census.ln_prior(scored.pair.profile, scored.n_shown);
+            ln_posterior += self.power * scored.gain + ln_prior;
+            ln_proposal += scored.ln_proposal;
+            self.census.add(scored.pair.profile);
+        }
+        for scored in pairs.iter().flatten() {
+            self.census.remove(scored.pair.profile);
+        }
+        (ln_posterior, ln_proposal)
+    }
+
     fn insert(&mut self, scored: Scored) {
         self.mark(scored.pair, Some(self.pairs.len()));
+        self.census.add(scored.pair.profile);
         self.pairs.push(scored);
     }
 
     fn remove(&mut self, site: usize) {
         let place = self.place[site].expect("only paired sites are removed");
         let removed = self.pairs.swap_remove(place);
+        self.census.remove(removed.pair.profile);
         self.mark(removed.pair, None);
         if let Some(moved) = self.pairs.get(place) {
             self.mark(moved.pair, Some(place));

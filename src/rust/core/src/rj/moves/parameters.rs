@@ -10,7 +10,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::fitted::{Fitted, Height};
-use super::{hastings, Move};
+use super::{Move, Term};
 use crate::rj::chain::{Chain, State};
 use crate::rj::likelihood::{Likelihood, Part, Plan};
 use crate::rj::model::{Name, Parameters};
@@ -105,7 +105,7 @@ impl<'a> Block<'a> {
         };
         let stretch = ln_length.exp() / self.tree_length;
         set(Name::Nu, &[(self.origin[Name::Nu][0] / stretch).ln()]);
-        ln_prior += hastings(self.n_branches * ln_length);
+        ln_prior += Term::Hastings.of(self.n_branches * ln_length);
         ln_prior -= self.problem.branch_rate * ln_length.exp();
         (parameters, stretch, ln_prior)
     }

@@ -17,6 +17,9 @@ use crate::rj::unrooted::Port;
 /// Parsimony is a better guide on some data than on others, so each move picks a sharpness.
 const SHARPNESS: [f64; 4] = [0.1, 0.25, 0.5, 1.0];
 const RADII: [usize; 4] = [2, 4, 4, 10];
+/// Where the tree is in great doubt, regrafts would take most of the time, and mostly repeat what
+/// interchanges do. So at most one visit in this many tries one. Rare ones are tried as often as ever.
+const VISITS_PER_REGRAFT: f64 = 3.0;
 
 /// A choice among trees by their parsimony steps.
 struct Guide {
@@ -36,6 +39,14 @@ impl Guide {
         guide
     }
 
+    /// A guide that leaves the first place with chance `w / (w_0 + c w)`, where `w` is the weight of
+    /// all others and `c` is [`VISITS_PER_REGRAFT`].
+    fn reluctant(sharpness: f64, places: &[Place]) -> Self {
+        let mut guide = Self::new(sharpness, places);
+        guide.total += (VISITS_PER_REGRAFT - 1.0) * (guide.total - guide.weight(places[0].steps));
+        guide
+    }
+
     /// `(1 + x / 16)^−16`: close to `e^−x` where that matters, cheaper, and never zero.
     fn weight(&self, steps: u32) -> f64 {
         (1.0 + self.sharpness * f64::from(steps - self.fewest) / 16.0).powi(-16)
@@ -45,7 +56,7 @@ impl Guide {
         (self.weight(steps) / self.total).ln()
     }
 
-    /// An index into `places`.
+    /// An index into `places`. The first gets whatever chance is left over.
     fn draw(&self, places: &[Place], rng: &mut impl Rng) -> usize {
         let mut rest = rng.gen::<f64>() * self.total;
         let is_drawn = |place: &Place| {
@@ -95,7 +106,7 @@ impl Chain<'_, '_> {
         parsimony.focus(tree, Focus::on(port));
         let (subtree, old_ends) = (tree.across(port), tree.behind(port));
         let places = parsimony.scan(tree, subtree, old_ends, radius);
-        let guide = Guide::new(sharpness, places);
+        let guide = Guide::reluctant(sharpness, places);
         let drawn = guide.draw(places, &mut self.rng);
         if drawn == 0 {
             return;
@@ -120,7 +131,7 @@ impl Chain<'_, '_> {
         };
         forward.apply(tree);
         parsimony.focus(tree, forward.focus(true));
-        let back = Guide::new(sharpness, parsimony.scan(tree, subtree, ends, radius));
+        let back = Guide::reluctant(sharpness, parsimony.scan(tree, subtree, ends, radius));
         let share = parsimony.share(tree, port);
         parsimony.roll_back();
         old_links.into_iter().for_each(|link| tree.join(link));

@@ -7,7 +7,7 @@
 //!
 //! Two gates drop hopeless proposals early, at random; their chances enter the ratio too.
 
-use super::{hastings, threshold, Move};
+use super::{threshold, Move, Term};
 use crate::rj::chain::Chain;
 use crate::rj::likelihood::Slope;
 use crate::rj::messages::Focus;
@@ -67,11 +67,6 @@ impl Rewiring {
     }
 }
 
-/// The log chance of going on, when the tempered log-likelihood has changed by `gain`.
-fn ln_gate(gain: f64, slack: f64) -> f64 {
-    (0.5 * (gain + slack)).min(0.0)
-}
-
 /// The loss that passes freely with rough lengths, and with fitted ones.
 const ROUGH_SLACK: f64 = 10.0;
 const FITTED_SLACK: f64 = 4.0;
@@ -103,18 +98,19 @@ impl Chain<'_, '_> {
         mut ln_ratio: f64,
     ) -> Option<(Vec<Link>, f64)> {
         let rough = self.enter(forward);
-        ln_ratio -= self.pass_gate(rough.value - before, ROUGH_SLACK)?;
+        let mut ln_gates = -self.pass_gate(rough.value - before, ROUGH_SLACK)?;
         let (ln_density, after) = self.redraw(forward, rough, None);
-        ln_ratio -= ln_density + self.pass_gate(after - before, FITTED_SLACK)?;
+        ln_gates -= self.pass_gate(after - before, FITTED_SLACK)?;
         let new = forward.links(&self.state.tree);
 
         self.work
             .likelihood
             .focus(&self.state.tree, Focus::trial(forward.port));
         let rough = self.enter(reverse);
-        ln_ratio += self.redraw(reverse, rough, Some(old)).0
-            + ln_gate(self.power * (rough.value - after), ROUGH_SLACK)
-            + ln_gate(self.power * (before - after), FITTED_SLACK);
+        ln_gates += self.ln_gate(rough.value - after, ROUGH_SLACK)
+            + self.ln_gate(before - after, FITTED_SLACK);
+        ln_ratio +=
+            self.redraw(reverse, rough, Some(old)).0 - ln_density + Term::Gates.of(ln_gates);
 
         let n_redrawn = forward.redrawn.len();
         let growth: f64 = new
@@ -124,12 +120,17 @@ impl Chain<'_, '_> {
             .map(|(new, old)| new.2 - old.2)
             .sum();
         let gain = self.power * (after - before) - self.problem.branch_rate * growth;
-        (gain + hastings(ln_ratio) > threshold(&mut self.rng)).then_some((new, after))
+        (gain + Term::Hastings.of(ln_ratio) > threshold(&mut self.rng)).then_some((new, after))
+    }
+
+    /// The log chance of going on, when the log-likelihood has changed by `gain`.
+    fn ln_gate(&self, gain: f64, slack: f64) -> f64 {
+        (0.5 * (self.power * gain + self.leniency * slack)).min(0.0)
     }
 
     /// The log chance of passing, if the proposal does.
     fn pass_gate(&mut self, gain: f64, slack: f64) -> Option<f64> {
-        let ln_chance = ln_gate(self.power * gain, slack);
+        let ln_chance = self.ln_gate(gain, slack);
         (ln_chance > threshold(&mut self.rng)).then_some(ln_chance)
     }
 

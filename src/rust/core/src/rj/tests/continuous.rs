@@ -61,7 +61,7 @@ fn the_sites_block_returns_the_prior() {
         ]
         .concat()
     };
-    assert_needs_its_ratio("Site parameters", || {
+    assert_needs(Term::Hastings, "Site parameters", || {
         error_in_prior(&problem, features, &[1.0; 6])
     });
 }
@@ -90,7 +90,7 @@ fn the_pairs_block_returns_the_prior() {
         ];
         [scaled, others].concat()
     };
-    assert_needs_its_ratio("Pair parameters", || {
+    assert_needs(Term::Hastings, "Pair parameters", || {
         error_in_prior(&coev, features, &[1.0; 6])
     });
 }

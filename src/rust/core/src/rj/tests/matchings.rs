@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use rand::distributions::WeightedIndex;
 use statrs::function::factorial::factorial;
+use statrs::function::gamma::ln_gamma;
 
 use super::*;
 use crate::rj::candidates::Candidates;
@@ -32,10 +33,24 @@ fn profiles(problem: &Problem, sites: [usize; 2]) -> Vec<Profile> {
         .collect()
 }
 
+/// The shared prior of the profiles of `pairs`: a mixture of Dirichlet-multinomial laws.
+fn shared_prior(pairs: &[Pair]) -> f64 {
+    let rising = |x: f64, n: usize| ln_gamma(x + n as f64) - ln_gamma(x);
+    let mut profiles: Vec<u16> = pairs.iter().map(|pair| pair.profile.0).collect();
+    profiles.sort_unstable();
+    let given = |a: f64| {
+        let groups = profiles.chunk_by(|x, y| x == y);
+        let ln_counts: f64 = groups.map(|group| rising(a / 192.0, group.len())).sum();
+        (ln_counts - rising(a, pairs.len())).exp()
+    };
+    (0..6).map(|i| given(4f64.powi(i))).sum::<f64>() / 6.0
+}
+
 /// Every matching with every choice of profiles, and its posterior weight.
 fn enumerate(problem: &Problem, tree: &Tree) -> Vec<(Vec<Pair>, f64)> {
     let (n, data) = (COLUMNS.len(), &problem.alignment);
     let alone = naive::Process::of_sites(problem.model, &problem.start).sites(tree, data);
+    let shared = problem.profile_prior == ProfilePrior::Shared;
     let mut all = vec![(Vec::<Pair>::new(), 1.0)];
     for sites in (0..n).flat_map(|b| (0..b).map(move |a| [a, b])) {
         let (profiles, without) = (profiles(problem, sites), all.len());
@@ -49,7 +64,8 @@ fn enumerate(problem: &Problem, tree: &Tree) -> Vec<(Vec<Pair>, f64)> {
                     .flat_map(|pair| pair.sites)
                     .any(|site| sites.contains(&site))
                 {
-                    let weight = weight * (problem.power * gain).exp() / profiles.len() as f64;
+                    let n_shown = if shared { 1 } else { profiles.len() };
+                    let weight = weight * (problem.power * gain).exp() / n_shown as f64;
                     all.push(([&pairs[..], &[pair]].concat(), weight));
                 }
             }
@@ -59,6 +75,9 @@ fn enumerate(problem: &Problem, tree: &Tree) -> Vec<(Vec<Pair>, f64)> {
         let (n, k) = (n as u64, pairs.len() as u64);
         let matchings = factorial(n) / (factorial(n - 2 * k) * factorial(k) * (k as f64).exp2());
         *weight /= matchings * (1.0 + problem.pair_rate).powi(k as i32);
+        if shared {
+            *weight *= shared_prior(pairs);
+        }
     }
     all
 }
@@ -79,7 +98,9 @@ fn count(events: &mut BTreeMap<[usize; 3], f64>, pairs: &[Pair], weight: f64) {
 /// How far `moves` take exact draws from the posterior, or with `ergodic`, how far a chain that
 /// starts without pairs stays from it.
 fn error(problem: &Problem, moves: &[Move], ergodic: bool) -> f64 {
-    const DRAWS: usize = 12_000;
+    // A chain is slow to leave a matching whose pairs share a profile.
+    let is_slow = ergodic && problem.profile_prior == ProfilePrior::Shared;
+    let draws = if is_slow { 80_000 } else { 12_000 };
     let (tree, mut rng) = (random_tree(6, 2), stream(9, 0));
     let exact = enumerate(problem, &tree);
     let total: f64 = exact.iter().map(|matching| matching.1).sum();
@@ -100,14 +121,16 @@ fn error(problem: &Problem, moves: &[Move], ergodic: bool) -> f64 {
     let candidates = Candidates::new(&problem.alignment, weights);
     with_chain(problem, &tree, |chain| {
         let mut matching = chain.matching(&candidates);
-        for _ in 0..DRAWS {
-            if !ergodic {
-                matching.set(&exact[rng.sample(&starts)].0);
-            }
+        for _ in 0..draws {
+            let start = match ergodic {
+                true => matching.pairs(),
+                false => exact[rng.sample(&starts)].0.clone(),
+            };
+            matching.set(&start);
             for _ in 0..if ergodic { 100 } else { 20 } {
                 matching.attempt(moves);
             }
-            count(&mut excess, &matching.pairs(), 1.0 / DRAWS as f64);
+            count(&mut excess, &matching.pairs(), 1.0 / draws as f64);
         }
     });
     excess.values().fold(0.0, |worst, x| x.abs().max(worst)) / 0.02
@@ -138,7 +161,24 @@ const MOVES: [Move; 5] = [
 fn each_move_on_pairs_keeps_the_prior() {
     let problem = with_pairs(PairModel::Coev, false, 0.0);
     for kind in MOVES {
-        assert_needs_its_ratio(&format!("{kind:?}"), || error(&problem, &[kind], false));
+        assert_needs(Term::Hastings, &format!("{kind:?}"), || {
+            error(&problem, &[kind], false)
+        });
+    }
+}
+
+#[test]
+fn the_moves_on_pairs_keep_the_shared_prior_and_reach_its_posterior() {
+    for (power, pair_rate, ergodic) in [(0.0, -0.98, false), (1.0, -0.9, true)] {
+        let problem = Problem {
+            profile_prior: ProfilePrior::Shared,
+            pair_rate,
+            ..with_pairs(PairModel::Coev, false, power)
+        };
+        let what = format!("Shared profiles, power {power}");
+        assert_needs(Term::Hastings, &what, || {
+            error(&problem, &Move::ON_PAIRS, ergodic)
+        });
     }
 }
 
@@ -151,6 +191,8 @@ fn the_moves_on_pairs_reach_the_enumerated_posterior() {
     ] {
         let problem = with_pairs(pairs, gamma, 1.0);
         let what = format!("{pairs:?} posterior, gamma {gamma}");
-        assert_needs_its_ratio(&what, || error(&problem, &Move::ON_PAIRS, true));
+        assert_needs(Term::Hastings, &what, || {
+            error(&problem, &Move::ON_PAIRS, true)
+        });
     }
 }

@@ -14,8 +14,8 @@ use rand::Rng;
 
 use super::alignment::Alignment;
 use super::chain::{Chain, State, Workspace};
-use super::model::{Model, PairModel, Parameters, Prior, SiteModel};
-use super::moves::Tally;
+use super::model::{Model, PairModel, Parameters, Prior, ProfilePrior, SiteModel};
+use super::moves::{Tally, Term};
 use super::problem::Problem;
 use super::unrooted::Unrooted;
 use crate::rng::stream;
@@ -23,18 +23,18 @@ use crate::simd::Width;
 use crate::tree::Tree;
 
 thread_local! {
-    pub static WITHOUT_HASTINGS: Cell<bool> = const { Cell::new(false) };
+    pub static LEFT_OUT: Cell<Option<Term>> = const { Cell::new(None) };
 }
 
 /// `error` measures how far a sample is from its target, in units of the tolerance.
-fn assert_needs_its_ratio(what: &str, error: impl Fn() -> f64) {
+fn assert_needs(term: Term, what: &str, error: impl Fn() -> f64) {
     let intact = error();
-    WITHOUT_HASTINGS.set(true);
+    LEFT_OUT.set(Some(term));
     let broken = error();
-    WITHOUT_HASTINGS.set(false);
-    println!("{what}: {intact:.2} tolerances off; {broken:.2} without the Hastings ratio");
+    LEFT_OUT.set(None);
+    println!("{what}: {intact:.2} tolerances off; {broken:.2} without {term:?}");
     assert!(intact < 1.0, "{what} is {intact} tolerances off");
-    assert!(broken > 1.5, "{what} passes without its Hastings ratio");
+    assert!(broken > 1.5, "{what} passes without {term:?}");
 }
 
 /// The largest difference between a sample's means and their targets.
@@ -107,6 +107,7 @@ fn problem(alignment: Alignment, model: Model) -> Problem {
         priors: Default::default(),
         branch_rate: 5.0,
         pair_rate: 0.0,
+        profile_prior: ProfilePrior::Observed,
         start_tree: None,
         free_topology: true,
         free_lengths: true,
@@ -134,6 +135,7 @@ fn with_chain<T>(problem: &Problem, tree: &Tree, use_it: impl FnOnce(&mut Chain)
         tally: &mut Tally::default(),
         power: problem.power,
         trust: 1.0,
+        leniency: 1.0,
         rng: stream(1, 1),
     })
 }

@@ -56,7 +56,7 @@ impl Process {
     ) -> Self {
         let mut q = DMatrix::from_fn(n, n, |x, y| if x == y { 0.0 } else { rate(x, y) });
         q.set_diagonal(&-q.column_sum());
-        let mut root = exponential(&(&q * (1e4 / q.amax()))).row(0).transpose();
+        let mut root = exponential(&(&q * (1e6 / q.amax()))).row(0).transpose();
         root /= root.sum();
         let flow = |x: usize, y| root[x] * q[(x, y)] * differences(x, y).len() as f64;
         let flow = DMatrix::from_fn(n, n, flow).sum();

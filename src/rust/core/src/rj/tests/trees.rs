@@ -38,7 +38,7 @@ fn each_move_on_the_tree_returns_the_prior() {
         ..jukes_cantor(&columns)
     };
     for kind in [Move::Branch, Move::Interchange, Move::Regraft] {
-        assert_needs_its_ratio(&format!("{kind:?}"), || {
+        assert_needs(Term::Hastings, &format!("{kind:?}"), || {
             let (mut topologies, mut moments) = (BTreeMap::new(), [0.0; 2]);
             with_chain(&problem, &random_tree(6, 1), |chain| {
                 for _ in 0..TOURS {
@@ -114,30 +114,39 @@ fn moves_and_heated_chains_return_the_posterior_of_five_taxa() {
         expected.add(&tree, sites.iter().sum::<f64>().exp());
     }
     for kind in [Move::Interchange, Move::Regraft] {
-        assert_needs_its_ratio(&format!("{kind:?} with data"), || {
-            let mut found = Summary::default();
-            with_chain(&problem, &random_tree(5, 1), |chain| {
-                for _ in 0..15_000 {
-                    chain.tour(&[Move::Branch, kind]);
-                    found.add(&chain.state.tree, 1.0);
-                }
+        // These data would seldom close a gate, so one case makes the gates strict.
+        for (term, leniency) in [(Term::Hastings, 1.0), (Term::Gates, 0.0)] {
+            assert_needs(term, &format!("{kind:?} with data"), || {
+                let mut found = Summary::default();
+                with_chain(&problem, &random_tree(5, 1), |chain| {
+                    chain.leniency = leniency;
+                    for _ in 0..25_000 {
+                        chain.tour(&[Move::Branch, kind]);
+                        found.add(&chain.state.tree, 1.0);
+                    }
+                });
+                expected.distance(&found) / 0.02
             });
-            expected.distance(&found) / 0.02
-        });
+        }
     }
     let heated = Problem {
         n_chains: 3,
         ..problem
     };
-    let run = |run: &Run| {
-        let (mut sampler, mut found) = (Sampler::new(&heated, 1, 0, run)?, Summary::default());
+    assert_needs(Term::Swap, "Heated chains", || {
+        let (run, mut found) = (Run::default(), Summary::default());
+        let mut sampler = Sampler::new(&heated, 1, 0, &run).unwrap();
         let mut work = Workspaces::new(&heated, false);
-        for _ in 0..10_000 {
-            sampler.step(&heated, &mut work, run)?;
-            found.add(&sampler.state().tree, 1.0);
-        }
+        let term = LEFT_OUT.get();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+        pool.unwrap().install(|| {
+            LEFT_OUT.set(term);
+            for _ in 0..10_000 {
+                sampler.step(&heated, &mut work, &run).unwrap();
+                found.add(&sampler.state().tree, 1.0);
+            }
+        });
         assert!(sampler.tally().0[Move::Swap as usize][1] > 1000);
-        Ok(found)
-    };
-    assert!(expected.distance(&Run::watch(1, run, |_| ()).unwrap()) < 0.02);
+        expected.distance(&found) / 0.02
+    });
 }

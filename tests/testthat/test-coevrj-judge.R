@@ -1,0 +1,53 @@
+test_that("each test of convergence can fail alone", {
+  unmet <- function(...) {
+    fit <- coevolved_fit
+    fit$until <- coevrj_until(...)
+    judge(fit)$unmet
+  }
+  expect_identical(unmet(), character())
+  expect_identical(unmet(ess = 1e5), "ess")
+  expect_identical(unmet(rhat = 1), "rhat")
+  expect_identical(unmet(asdsf = 0), "asdsf")
+
+  fit <- coevolved_fit
+  fit$runs[[2L]]$draws$pairs <- lapply(fit$runs[[2L]]$draws$pairs, function(x) c(x, 1L, 2L, 33L))
+  expect_identical(judge(fit)$unmet, "pair_agreement")
+  expect_equal(judge(fit)$diagnostics$pair_agreement, 6 / 7)
+})
+
+test_that("a drift after the warm-up is dropped as burn-in", {
+  fit <- short_coevrj(coevolved$alignment[1:6, ], pair_model = "none", iterations = 420)
+  drifting <- fit$runs[[1L]]$draws$iteration <= 100
+  fit$runs[[1L]]$draws$scalars[drifting] <- lapply(fit$runs[[1L]]$draws$scalars[drifting], `-`, 50)
+  expect_lt(fit$burn_in, 100)
+  expect_gte(with_burn_in(fit)$burn_in, 100)
+})
+
+test_that("the error of a split is that of its draws, however they are correlated", {
+  fit <- short_coevrj(sequences(a = "A", b = "A", c = "A", d = "A"), NULL, "none", iterations = 820)
+  fit$kept <- 21:820
+  trees <- unique(fit$runs[[1L]]$draws$nodes)
+  split_of <- function(nodes) rs_rj_splits(tree_sample(with_trees(list(nodes), 1L)), 1)$tips
+  with_trees <- function(trees, order) {
+    for (run in 1:2) fit$runs[[run]]$draws$nodes[fit$kept] <- trees[order]
+    fit
+  }
+  two <- trees[!duplicated(lapply(trees, split_of))][1:2]
+  expect_identical(split_error(with_trees(two, 1:2)), 0)
+  # 32 batches, of which half hold the split throughout and half never.
+  expect_equal(split_error(with_trees(two, rep(1:2, each = 50L))), 0.5 / sqrt(31))
+})
+
+test_that("a small tree is sampled until its splits are precise", {
+  fit <- function(...) {
+    withr::local_seed(1L)
+    doubtful <- sequences(a = "AAGT", b = "ACGT", c = "CAGT", d = "CCGT", e = "CCGA")
+    coevrj(doubtful, NULL, "none", "jc", until = coevrj_until(...))
+  }
+  rough <- fit(split_error = Inf)
+  precise <- fit(split_error = 0.015)
+  expect_true(rough$converged && precise$converged)
+  expect_gt(glance(rough)$split_error, 0.015)
+  expect_lte(glance(precise)$split_error, 0.015)
+  expect_identical(coevrj_resume(rough, precise$until), precise)
+})
