@@ -6,12 +6,22 @@ help <- new.env()
 source("validation/coevrj-helpers.R", local = help)
 
 cases <- data.frame(
-  file = c("ssu-bacteria.sto.gz", "DS3.fasta", "srp-euk.sto"),
-  generations = c(8e5, 8e5, 8e5), iterations = c(1500, 2000, 5000)
+  file = c("ssu-bacteria.sto.gz", "DS3.fasta", "srp-euk.sto", "DS1.fasta", "Laurasiatherian"),
+  generations = c(8e5, 8e5, 1.2e6, 8e5, 6e5), iterations = c(1500, 2000, 10000, 3000, 1500)
 )
 
 if (length(commandArgs(TRUE)) > 0L) {
   cases <- cases[cases$file %in% commandArgs(TRUE), ]
+}
+
+read_case <- function(file) {
+  if (file != "Laurasiatherian") {
+    return(read_alignment(help$shared_file(file)))
+  }
+  found <- new.env()
+  loadNamespace("phangorn")
+  utils::data(list = file, package = "phangorn", envir = found)
+  ape::as.DNAbin(found[[file]])
 }
 
 ess_of <- function(draws) {
@@ -27,7 +37,7 @@ row_of <- function(program, draws, cpu) {
 }
 
 for (case in split(cases, seq_len(nrow(cases)))) {
-  alignment <- read_alignment(help$shared_file(case$file))
+  alignment <- read_case(case$file)
   peer <- help$timed(help$run_mrbayes(alignment, "gtr_gamma", case$generations, 100L, 1L, 1L))
   draws <- help$mrbayes_draws(peer$value)
   choices <- lapply(c(0.05, 0.1, 0.25, 0.5), function(x) utils::tail(draws, (1 - x) * nrow(draws)))

@@ -1,8 +1,9 @@
 # Simulation-based calibration (Talts and others 2018): when the truth is drawn from the prior, its
 # rank among the posterior draws is uniform.
 #
-# Which pairs are eligible depends on the data, so the model with pairs is the RNA model, on data
-# in which every site varies. Keeping only such data sets does not disturb the ranks.
+# Which pairs are eligible depends on the data. So the RNA model gets data in which every site
+# varies, and Coev data in which every pair shows its profile. The sampler is confined to the same
+# event, so keeping only such data sets does not disturb the ranks.
 
 help <- new.env()
 source("validation/coevrj-helpers.R", local = help)
@@ -42,7 +43,7 @@ without_pairs <- function() {
   ))
 }
 
-with_pairs <- function() {
+with_rna_pairs <- function() {
   repeat {
     tree <- draw_tree(12L, 5)
     values <- list(
@@ -62,8 +63,48 @@ with_pairs <- function() {
   ))
 }
 
+# The 192 profiles, each as its states: 1 to 16, with the first site changing slowest.
+first_site <- rep(1:4, each = 4L)
+second_site <- rep(1:4, 4L)
+all_profiles <- Filter(
+  function(states) !anyDuplicated(first_site[states]) && !anyDuplicated(second_site[states]),
+  unlist(lapply(2:4, function(size) utils::combn(16L, size, simplify = FALSE)), recursive = FALSE)
+)
+
+# A pair's states at the tips, by ape's simulator.
+coev_pair <- function(tree, profile, psi, nu) {
+  inside <- 1:16 %in% profile
+  q <- outer(inside, inside, function(from, to) exp(ifelse(to, psi[[2L]], psi[[1L]] * !from)))
+  q <- q * (outer(first_site, first_site, "!=") + outer(second_site, second_site, "!=") == 1L)
+  root <- proportions(exp(psi[[2L]] * inside))
+  q <- q * nu / sum(root * q) - diag(rowSums(q)) * nu / sum(root * q)
+  step <- function(x, l) sample(16L, 1L, prob = ape::matexpo(q * l)[x, ] + 1e-12)
+  ape::rTraitCont(tree, step, root.value = sample(16L, 1L, prob = root))
+}
+
+with_coev_pairs <- function() {
+  repeat {
+    tree <- draw_tree(16L, 5)
+    nu <- rgamma(1L, 2, scale = 6)
+    psi <- rnorm(2L, c(0, 3), 1.5)
+    shares <- dirichlet(rep(sample(4^(0:5), 1L) / 192, 192L))
+    profiles <- sample(all_profiles, sample(0:6, 1L), replace = TRUE, prob = shares)
+    states <- lapply(profiles, coev_pair, tree = tree, psi = psi, nu = nu)
+    if (all(unlist(Map(`%in%`, profiles, states)))) break
+  }
+  alignment <- ape::as.character.DNAbin(coevrj_simulate(tree, 12L, shape = Inf))
+  bases <- unlist(lapply(states, function(x) c(first_site[x], second_site[x])))
+  alignment[seq_along(bases)] <- c("a", "c", "g", "t")[bases]
+  priors <- coevrj_priors(branch_rate = 5, pair_rate = 0, nu = c(2, 6), profiles = "shared")
+  fit <- sample_posterior(alignment, site_model = "jc", priors = priors)
+  ranks(fit, c(
+    tree_length = sum(tree$edge.length), n_pairs = length(profiles), nu = nu,
+    proportions(exp(c(r = psi[[1L]], d = psi[[2L]], s = 0)))
+  ))
+}
+
 set.seed(1)
-for (replicate_once in list(without_pairs, with_pairs)) {
+for (replicate_once in list(with_coev_pairs, with_rna_pairs, without_pairs)) {
   found <- replicate(n_replicates, replicate_once())
   counts <- t(apply(found, 1L, function(rank) tabulate(ceiling(rank / 5), 10L)))
   print(cbind(counts, p = round(apply(counts, 1L, function(x) chisq.test(x)$p.value), 3L)))
