@@ -71,15 +71,19 @@ all_profiles <- Filter(
   unlist(lapply(2:4, function(size) utils::combn(16L, size, simplify = FALSE)), recursive = FALSE)
 )
 
-# A pair's states at the tips, by ape's simulator.
+# A pair's states at the tips, straight from the paper's rate matrix.
 coev_pair <- function(tree, profile, psi, nu) {
   inside <- 1:16 %in% profile
   q <- outer(inside, inside, function(from, to) exp(ifelse(to, psi[[2L]], psi[[1L]] * !from)))
   q <- q * (outer(first_site, first_site, "!=") + outer(second_site, second_site, "!=") == 1L)
   root <- proportions(exp(psi[[2L]] * inside))
   q <- q * nu / sum(root * q) - diag(rowSums(q)) * nu / sum(root * q)
-  step <- function(x, l) sample(16L, 1L, prob = ape::matexpo(q * l)[x, ] + 1e-12)
-  ape::rTraitCont(tree, step, root.value = sample(16L, 1L, prob = root))
+  states <- rep(sample(16L, 1L, prob = root), max(tree$edge))
+  for (edge in ape::reorder.phylo(tree, index.only = TRUE)) {
+    chances <- ape::matexpo(q * tree$edge.length[[edge]])[states[[tree$edge[edge, 1L]]], ]
+    states[[tree$edge[edge, 2L]]] <- sample(16L, 1L, prob = pmax(chances, 0))
+  }
+  states[seq_along(tree$tip.label)]
 }
 
 with_coev_pairs <- function() {
