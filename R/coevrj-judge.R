@@ -71,7 +71,7 @@ iterations_needed <- function(fit) {
     return(0)
   }
   longest <- refining_iterations(fit)
-  excess <- if (done < longest) split_error(fit) / fit$until$split_error else 0
+  excess <- if (done < longest) split_error(fit) / split_goal(fit) else 0
   if (isTRUE(excess > 1)) {
     return(min(round(longest), times_as_many_draws(excess^2)))
   }
@@ -107,6 +107,11 @@ split_error <- function(fit) {
   max(0, apply(shares, 2L, stats::sd)) / sqrt(trees$n_runs)
 }
 
+# Even independent draws leave an error of up to 0.5 / sqrt(draws), and only so many are stored.
+split_goal <- function(fit) {
+  max(fit$until$split_error, 0.63 / sqrt(length(fit$runs) * fit$max_draws))
+}
+
 # The iterations for which a run may go on for the sake of `split_error`. An iteration costs about a
 # nanosecond for each byte of a chain's caches; a clock would make the result depend on the machine.
 refining_iterations <- function(fit) {
@@ -114,7 +119,7 @@ refining_iterations <- function(fit) {
   if (spec$pair_model != "none" || !spec$free_topology) {
     return(0)
   }
-  min(2e4, 2e10 / (rs_rj_cache_bytes(spec) * (1 + spec$chains) / 2))
+  min(6e4, 4.5e10 / (rs_rj_cache_bytes(spec) * (1 + spec$chains) / 2))
 }
 
 pair_agreement <- function(fit) {

@@ -14,7 +14,7 @@
 #' * `coef()`, `vcov()` and `confint()`: the posterior means, covariances and intervals.
 #' @examples
 #' set.seed(1)
-#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
 #' summary(fit)
 #' glance(fit)
 #' @export

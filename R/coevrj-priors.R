@@ -1,27 +1,29 @@
 #' Priors of CoevRJ
 #'
-#' The defaults are those of Meyer and others (2019), apart from the ones marked as ours: the paper
-#' does not give its normal priors, and has neither the RNA model nor rates across pairs. All
-#' topologies are equally likely, as are all matchings with one number of pairs.
+#' The defaults are those of Meyer and others (2019), apart from the ones marked as ours. The paper
+#' does not give its normal priors, and has neither the RNA model nor rates across pairs. Its priors
+#' on the profiles and the number of Coev pairs are one argument away: `profiles = "observed"`.
 #'
 #' @section Profiles:
 #' Under `"coev"`, a pair can have only a profile that its sites show. There are two priors:
-#' * `"observed"` is the paper's: the profiles that a pair shows are equally likely. That uses the
-#'   data twice, and multiplies the odds of a pair by up to 192. Chance pairs then support each
-#'   other: with 15 sequences, most variable sites pair up even if none coevolve.
+#' * `"observed"` is the paper's: the profiles that a pair shows are equally likely, and so are the
+#'   matchings with one number of pairs. That uses the data twice, and multiplies the odds of a pair
+#'   by up to 192. Chance pairs then support each other: with 15 sequences, most variable sites pair
+#'   up even if none coevolve.
 #' * `"shared"` is ours: all pairs draw their profiles from one distribution over the 192, which is
-#'   learnt with them. It has no such excess, so it needs no severe prior on the number of pairs.
+#'   learnt with them. Chance pairs stay rare. The price is that fewer true pairs are called when
+#'   sequences and pairs are few, and that an unusual profile needs more evidence than a common one.
 #'
-#' `"auto"` takes the shared prior, unless the alignment has at most 12 columns, and so too few
-#' pairs to learn from.
+#' `"auto"` takes the shared prior. A toy alignment of at most 10 columns gets the paper's, so that
+#' the result can be checked against the paper's formula by enumeration.
 #'
 #' @param branch_rate The rate of the exponential prior on each branch length.
 #' @param shape_rate The rate of the exponential prior on the gamma shape of single sites.
 #' @param rates,freqs The Dirichlet weights of the GTR rates (AC, AG, AT, CG, CT, GT) and of the
 #'   base frequencies (A, C, G, T). One number stands for all.
 #' @param pair_rate The number of pairs is Poisson, and its mean is exponential with this rate. So
-#'   each further pair is `1 + pair_rate` times less likely. The default is the paper's 10, or
-#'   our 0.1 with shared profiles.
+#'   each further pair is `1 + pair_rate` times less likely, before the ineligible are ruled out.
+#'   The default is the paper's 10, or our 0.1 with shared profiles.
 #' @param nu The shape and scale of the gamma prior on `nu`, the rate of a pair relative to a site.
 #' @param psi1,psi2 The mean and standard deviation of the normal priors on `log(r / s)` and
 #'   `log(d / s)` under `"coev"`. Ours: they put about 80% of a pair's time inside its profile.
@@ -31,7 +33,7 @@
 #' @param kappa,double The mean and standard deviation of the normal priors on the logarithms of the
 #'   transition bias and of the relative rate of double substitutions under `"rna"`. Ours.
 #' @param only Ignore the likelihood, and sample from the prior alone? The alignment still decides
-#'   which pairs and profiles are eligible.
+#'   which pairs and profiles are eligible. With shared profiles, that rules out most pairs.
 #' @param profiles The prior on profiles: `"auto"`, `"observed"` or `"shared"`.
 #' @return A list of class `coevrj_priors`, for [coevrj()].
 #' @examples
@@ -91,7 +93,7 @@ check_normal <- function(x, arg = caller_arg(x), call = caller_env()) {
 # The prior on profiles, and the prior on the number of pairs that goes with it.
 pair_priors <- function(priors, model, n_sites) {
   shared <- model$pair_model == "coev" &&
-    switch(priors$profiles, auto = n_sites > 12L, observed = FALSE, shared = TRUE)
+    switch(priors$profiles, auto = n_sites > 10L, observed = FALSE, shared = TRUE)
   list(
     pair_rate = priors$pair_rate %||% if (shared) 0.1 else 10,
     profiles = if (shared) "shared" else "observed"

@@ -10,8 +10,8 @@
 #' @return A fit, as from [coevrj()].
 #' @examples
 #' set.seed(1)
-#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
-#' coevrj_resume(fit, coevrj_until(ess = 1000))
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+#' coevrj_resume(fit, coevrj_until(ess = 500))
 #' @export
 coevrj_resume <- function(dir, until = NULL, threads = getOption("coevrs.threads", 2L)) {
   fit <- if (is.list(dir)) check_fit(dir) else read_run_folder(dir, "coevrj", coevrj_format)$extra

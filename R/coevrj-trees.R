@@ -13,7 +13,7 @@
 #'   `length`, and `taxa`: a list of the names on the side without the first sequence.
 #' @examples
 #' set.seed(1)
-#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
 #' coevrj_trees(fit)
 #' plot(coevrj_consensus(fit), show.node.label = TRUE)
 #' head(coevrj_splits(fit))

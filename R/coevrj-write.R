@@ -18,7 +18,7 @@
 #' @return The paths of the files, invisibly.
 #' @examples
 #' set.seed(1)
-#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
 #' basename(coevrj_write(fit, tempfile("example")))
 #' @export
 coevrj_write <- function(fit, prefix, overwrite = FALSE) {

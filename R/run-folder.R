@@ -65,7 +65,8 @@ matching_manifest <- function(path, manifest, call) {
   if (length(differing) > 0L) {
     stop_coevrs("folder", c(
       "{examples(path)} holds a run with other data or settings: {.field {differing}}.",
-      i = "Give {.arg dir} a new folder. This one has not been changed."
+      i = "Give {.arg dir} a new folder. This one has not been changed.",
+      i = if (manifest$kind == "coevrj") "{.fn coevrj_resume} carries on with its own settings."
     ), call)
   }
   stored[names(manifest)]

@@ -35,9 +35,9 @@ test_that("the number of pairs has the paper's prior wherever the profiles do", 
   chosen <- function(pair_model, n_sites, ...) {
     unname(pair_priors(coevrj_priors(...), list(pair_model = pair_model), n_sites))
   }
-  expect_identical(chosen("coev", 12L), list(10, "observed"))
-  expect_identical(chosen("coev", 13L), list(0.1, "shared"))
-  expect_identical(chosen("coev", 13L, profiles = "observed"), list(10, "observed"))
-  expect_identical(chosen("coev", 13L, pair_rate = 3), list(3, "shared"))
-  expect_identical(chosen("rna", 13L), list(10, "observed"))
+  expect_identical(chosen("coev", 10L), list(10, "observed"))
+  expect_identical(chosen("coev", 11L), list(0.1, "shared"))
+  expect_identical(chosen("coev", 11L, profiles = "observed"), list(10, "observed"))
+  expect_identical(chosen("coev", 11L, pair_rate = 3), list(3, "shared"))
+  expect_identical(chosen("rna", 11L), list(10, "observed"))
 })

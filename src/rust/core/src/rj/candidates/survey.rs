@@ -108,7 +108,7 @@ impl Weigher<'_> {
     }
 
     /// Under Coev this sums over the likelier profiles alone. It takes the paper's prior on them,
-    /// which is generous to every pair, so the table also holds what a shared prior comes to favour.
+    /// which suits a table that must serve whatever profiles the chain comes to favour.
     fn ln_odds(&self, sites: [usize; 2], scratch: &mut Scratch) -> f64 {
         let mut ln_odds = |profile| {
             let gain = self.scorer.gain(&Pair { sites, profile }, scratch);
