@@ -84,6 +84,7 @@ in_variable_order <- function(x, name, call = caller_env()) {
 
 # A checked tree whose tips are numbered as the sequences are.
 match_sequences <- function(tree, taxa, call = caller_env()) {
+  tree$tip.label <- spelled_as(tree$tip.label, taxa)
   only_data <- setdiff(taxa, tree$tip.label)
   only_tree <- setdiff(tree$tip.label, taxa)
   if (length(only_data) + length(only_tree) > 0L) {

@@ -33,6 +33,6 @@ prior.
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
 posterior::as_draws_df(fit)
 }

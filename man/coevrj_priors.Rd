@@ -30,8 +30,8 @@ coevrj_priors(
 base frequencies (A, C, G, T). One number stands for all.}
 
 \item{pair_rate}{The number of pairs is Poisson, and its mean is exponential with this rate. So
-each further pair is \code{1 + pair_rate} times less likely. The default is the paper's 10, or
-our 0.1 with shared profiles.}
+each further pair is \code{1 + pair_rate} times less likely, before the ineligible are ruled out.
+The default is the paper's 10, or our 0.1 with shared profiles.}
 
 \item{nu}{The shape and scale of the gamma prior on \code{nu}, the rate of a pair relative to a site.}
 
@@ -47,7 +47,7 @@ our 0.1 with shared profiles.}
 transition bias and of the relative rate of double substitutions under \code{"rna"}. Ours.}
 
 \item{only}{Ignore the likelihood, and sample from the prior alone? The alignment still decides
-which pairs and profiles are eligible.}
+which pairs and profiles are eligible. With shared profiles, that rules out most pairs.}
 
 \item{profiles}{The prior on profiles: \code{"auto"}, \code{"observed"} or \code{"shared"}.}
 }
@@ -55,23 +55,25 @@ which pairs and profiles are eligible.}
 A list of class \code{coevrj_priors}, for \code{\link[=coevrj]{coevrj()}}.
 }
 \description{
-The defaults are those of Meyer and others (2019), apart from the ones marked as ours: the paper
-does not give its normal priors, and has neither the RNA model nor rates across pairs. All
-topologies are equally likely, as are all matchings with one number of pairs.
+The defaults are those of Meyer and others (2019), apart from the ones marked as ours. The paper
+does not give its normal priors, and has neither the RNA model nor rates across pairs. Its priors
+on the profiles and the number of Coev pairs are one argument away: \code{profiles = "observed"}.
 }
 \section{Profiles}{
 
 Under \code{"coev"}, a pair can have only a profile that its sites show. There are two priors:
 \itemize{
-\item \code{"observed"} is the paper's: the profiles that a pair shows are equally likely. That uses the
-data twice, and multiplies the odds of a pair by up to 192. Chance pairs then support each
-other: with 15 sequences, most variable sites pair up even if none coevolve.
+\item \code{"observed"} is the paper's: the profiles that a pair shows are equally likely, and so are the
+matchings with one number of pairs. That uses the data twice, and multiplies the odds of a pair
+by up to 192. Chance pairs then support each other: with 15 sequences, most variable sites pair
+up even if none coevolve.
 \item \code{"shared"} is ours: all pairs draw their profiles from one distribution over the 192, which is
-learnt with them. It has no such excess, so it needs no severe prior on the number of pairs.
+learnt with them. Chance pairs stay rare. The price is that fewer true pairs are called when
+sequences and pairs are few, and that an unusual profile needs more evidence than a common one.
 }
 
-\code{"auto"} takes the shared prior, unless the alignment has at most 12 columns, and so too few
-pairs to learn from.
+\code{"auto"} takes the shared prior. A toy alignment of at most 10 columns gets the paper's, so that
+the result can be checked against the paper's formula by enumeration.
 }
 
 \examples{

@@ -24,6 +24,6 @@ draws are those of one unbroken run with the first call's seed.
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
-coevrj_resume(fit, coevrj_until(ess = 1000))
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+coevrj_resume(fit, coevrj_until(ess = 500))
 }

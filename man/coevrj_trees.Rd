@@ -32,7 +32,7 @@ splits. All trees are unrooted, with lengths in expected substitutions at an unp
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
 coevrj_trees(fit)
 plot(coevrj_consensus(fit), show.node.label = TRUE)
 head(coevrj_splits(fit))

@@ -34,6 +34,6 @@ The last two are written only for a model with pairs.
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
 basename(coevrj_write(fit, tempfile("example")))
 }

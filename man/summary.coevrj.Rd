@@ -46,7 +46,7 @@ Summarise a CoevRJ fit
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), pair_model = "none")
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
 summary(fit)
 glance(fit)
 }

@@ -19,3 +19,11 @@ test_that("profiles are named and read back", {
     expect_error(profile_bits(profile), "differ at both", class = "coevrs_error_argument")
   }
 })
+
+test_that("a quoted tip label matches its sequence", {
+  alignment <- sequences(`a b` = "AC", c = "AG", d = "CG", e = "CT")
+  quoted <- ape::read.tree(text = "('a b':1,c:2,(d:1,e:1):1);")
+  plain <- quoted
+  plain$tip.label[[1L]] <- "a b"
+  expect_identical(coevrj_loglik(alignment, quoted), coevrj_loglik(alignment, plain))
+})

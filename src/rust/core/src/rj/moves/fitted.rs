@@ -10,6 +10,7 @@ use rand_distr::{ChiSquared, StandardNormal};
 use serde::{Deserialize, Serialize};
 
 use super::{threshold, Term};
+use crate::eigen::symmetric_eigen;
 
 const DEGREES_OF_FREEDOM: f64 = 12.0;
 const WALK_SHARE: f64 = 0.15;
@@ -138,7 +139,7 @@ fn climb(x: &mut DVector<f64>, f: &mut impl FnMut(&DVector<f64>) -> f64) -> DMat
         if !curvature.iter().all(|entry| entry.is_finite()) {
             break;
         }
-        let mut eigen = curvature.symmetric_eigen();
+        let mut eigen = symmetric_eigen(curvature);
         eigen
             .eigenvalues
             .apply(|v| *v = 1.0 / v.abs().max(LEAST_CURVATURE));
