@@ -13,7 +13,7 @@
 #' @param rhat The largest rank-normalised split R-hat of any variable.
 #' @param pair_difference,pair_agreement Of the pairs that some run puts above 0.5, the share
 #'   `pair_agreement` must have probabilities within `pair_difference` in all runs.
-#' @param split_error A goal rather than a test, for a tree without pairs. A small analysis converges
+#' @param split_error A goal, not a test, for a tree without pairs. A small analysis converges
 #'   in a moment, long before its splits are known to two decimals. So it goes on until no split's
 #'   probability has a Monte Carlo standard error above this, or until each run has had about 45
 #'   seconds' worth of iterations. A goal below 0.01 needs a larger `max_draws` in [coevrj()].

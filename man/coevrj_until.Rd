@@ -31,7 +31,7 @@ is no limit on iterations if \code{seconds} is given, and one of 100,000 otherwi
 \item{pair_difference, pair_agreement}{Of the pairs that some run puts above 0.5, the share
 \code{pair_agreement} must have probabilities within \code{pair_difference} in all runs.}
 
-\item{split_error}{A goal rather than a test, for a tree without pairs. A small analysis converges
+\item{split_error}{A goal, not a test, for a tree without pairs. A small analysis converges
 in a moment, long before its splits are known to two decimals. So it goes on until no split's
 probability has a Monte Carlo standard error above this, or until each run has had about 45
 seconds' worth of iterations. A goal below 0.01 needs a larger \code{max_draws} in \code{\link[=coevrj]{coevrj()}}.
