@@ -56,10 +56,7 @@ ccm_command <- function(args = commandArgs(trailingOnly = TRUE)) {
     flag_number(flags, "min_abundance", 0, 1), flag_number(flags, "max_abundance", 0, 1)
   )
   newick <- read_lines(flags$intree, "--intree")
-  tree <- parse_newick(paste(trimws(newick), collapse = ""))
-  if (is.null(tree)) {
-    stop_coevrs("file", "{examples(flags$intree)} does not hold one tree in Newick format.")
-  }
+  tree <- command_tree(newick, flags$intree)
   profiles <- read_profiles(flags$intable, tree)
   if (file.access(".", 2L) != 0L) {
     stop_coevrs("file", "The current folder, where the results go, cannot be written.")
@@ -75,6 +72,22 @@ ccm_command <- function(args = commandArgs(trailingOnly = TRUE)) {
   genes <- intersect(colnames(profiles), attr(scan, "info")$genes)
   paths <- paste0("EvolCCM_", basename(c(flags$intree, flags$intable)))
   invisible(write_evolccm(scan, genes, newick, paths, flags$show_nans))
+}
+
+command_tree <- function(lines, file, call = caller_env()) {
+  text <- paste(trimws(lines), collapse = "")
+  # ape loses a quoted label that holds a quote, so it gets a number in place of each.
+  places <- gregexpr("\\[[^]]*\\](*SKIP)(*FAIL)|'(?:[^']++|'')*+'", text, perl = TRUE)
+  labels <- regmatches(text, places)[[1L]]
+  numbers <- sprintf("coevrs-label-%d", seq_along(labels))
+  regmatches(text, places) <- list(numbers)
+  tree <- parse_newick(text)
+  if (is.null(tree)) {
+    stop_coevrs("file", "{examples(file)} does not hold one tree in Newick format.", call)
+  }
+  quoted <- match(tree$tip.label, numbers)
+  tree$tip.label[!is.na(quoted)] <- labels[quoted[!is.na(quoted)]]
+  tree
 }
 
 parse_flags <- function(args, call = caller_env()) {

@@ -9,6 +9,12 @@ check_tree <- function(tree, lengths = TRUE, arg = caller_arg(tree), call = call
       i = "{.fn ape::checkValidPhylo} lists the faults."
     ), call)
   }
+  if (anyNA(tree$tip.label)) {
+    stop_coevrs("names", c(
+      "Some tips of {.arg {arg}} have no label: {examples(which(is.na(tree$tip.label)))}.",
+      i = "ape reads a quoted label that holds an apostrophe as NA."
+    ), call)
+  }
   check_unique_names(tree$tip.label, "tip labels of the tree", call)
   if (lengths) {
     check_branch_lengths(tree, arg, call)

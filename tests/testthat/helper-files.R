@@ -15,3 +15,17 @@ small_tree <- ape::read.tree(text = "((a:1,b:1):1,c:1);")
 read_counts <- function(...) {
   structure(suppressMessages(read_profiles(...)), dropped = NULL)
 }
+
+# The message of an error that is not one of ours.
+foreign_error <- function(fun, args) {
+  # By name, as users pass them: rlang's backtrace would look into a value within the call.
+  call <- rlang::call2(fun, !!!rlang::syms(rlang::set_names(names(args))))
+  tryCatch(
+    {
+      utils::capture.output(invisible(suppressWarnings(quietly(eval(call, args)))))
+      NULL
+    },
+    coevrs_error = function(error) NULL,
+    error = conditionMessage
+  )
+}

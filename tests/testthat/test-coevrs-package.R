@@ -12,20 +12,6 @@ impostors <- function(valid) {
   if (inherits(valid, own_classes)) lapply(list(list(), list(1)), structure, class = class(valid))
 }
 
-# The message of an error that is not one of ours.
-foreign_error <- function(fun, args) {
-  # By name, as users pass them: rlang's backtrace would look into a value within the call.
-  call <- rlang::call2(fun, !!!rlang::syms(rlang::set_names(names(args))))
-  tryCatch(
-    {
-      utils::capture.output(invisible(suppressWarnings(quietly(eval(call, args)))))
-      NULL
-    },
-    coevrs_error = function(error) NULL,
-    error = conditionMessage
-  )
-}
-
 # A small valid call of each export. It writes to the current folder.
 valid_calls <- function() {
   data <- simulated_genes(3L, 12L, strength = 2)

@@ -24,6 +24,8 @@ test_that("a malformed phylo is refused", {
 test_that("duplicate tips are named", {
   tree <- ape::read.tree(text = "((a:1,b:1):1,a:1);")
   expect_error(check_tree(tree), "Duplicated: \"a\"", class = "coevrs_error_names")
+  tree$tip.label[[1L]] <- NA
+  expect_error(check_tree(tree), "apostrophe", class = "coevrs_error_names")
 })
 
 test_that("orders, depths and heights are ape's", {
