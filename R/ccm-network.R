@@ -77,9 +77,10 @@ best_rank <- function(gene1, gene2, p, score) {
 # The `genes` of a network, the `ends` of its links as two columns of places, and their `weight`.
 network_parts <- function(network, arg = caller_arg(network), call = caller_env()) {
   check_class(network, "igraph", "an igraph network, as ccm_network() returns", arg, call)
-  ends <- rlang::try_fetch(igraph::as_edgelist(network, names = FALSE), error = function(cause) {
-    stop_coevrs("data", "igraph cannot read {.arg {arg}}.", call, parent = cause)
-  })
+  # igraph 1.3 reads beyond a list that lacks its parts, and crashes.
+  if (length(unclass(network)) < 9L) {
+    stop_coevrs("data", "{.arg {arg}} is a malformed igraph network.", call)
+  }
   genes <- igraph::vertex_attr(network, "name") %||% character()
   if (!is.character(genes) || length(genes) != igraph::vcount(network)) {
     stop_coevrs("names", "The vertices of {.arg {arg}} need the genes' names.", call)
@@ -88,6 +89,7 @@ network_parts <- function(network, arg = caller_arg(network), call = caller_env(
   if (!is.numeric(weight) || !all(is.finite(weight) & weight > 0)) {
     stop_coevrs("data", "The weights of {.arg {arg}} must be positive numbers.", call)
   }
+  ends <- igraph::as_edgelist(network, names = FALSE)
   storage.mode(ends) <- "integer"
   list(
     genes = check_unique_names(genes, "gene names", call), ends = ends, weight = as.double(weight)
