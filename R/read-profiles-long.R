@@ -1,3 +1,5 @@
+count_headers <- c("count", "counts", "n", "copies", "copynumber", "present", "presence", "value")
+
 # The columns of a long list, which has a gene and a genome on each line, and then perhaps a count.
 # NULL if the table is none.
 list_columns <- function(table) {
@@ -6,8 +8,11 @@ list_columns <- function(table) {
   repeats <- function(js) all(vapply(js, function(j) anyDuplicated(table$codes[, j]) > 0L, NA))
   headed <- sort(c(match(1L, sense), match(-1L, sense)))
   if (length(headed) == 2L && length(sense) <= 50L && repeats(headed)) {
-    counts <- Filter(Negate(is_text), seq_along(sense)[-headed])
-    if (length(counts) <= 1L) {
+    # A column without a header is an index. Among several others, a count must say that it is one.
+    others <- setdiff(which(nzchar(table$header)), headed)
+    counts <- Filter(Negate(is_text), others)
+    is_count <- length(others) == 1L | plain_header(table$header[counts]) %in% count_headers
+    if (length(counts) <= 1L && all(is_count)) {
       return(c(headed, counts))
     }
   }

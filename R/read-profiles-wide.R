@@ -53,7 +53,8 @@ with_names_first <- function(table, tips) {
   begins_with_counts <- first %in% tips || plain_header(first) %in% summary_headers ||
     (nzchar(first) && !any(is_text(1L)) && anyDuplicated(table$codes[, 1L]))
   ends_with_names <- all(is_text(last)) || header_sense(table$header[[last]]) != 0L
-  if (header_sense(first) == 0L && begins_with_counts && ends_with_names) {
+  describes <- any(plain_header(table$header[c(1L, last)]) %in% gene_headers)
+  if (header_sense(first) == 0L && !describes && begins_with_counts && ends_with_names) {
     table <- table_columns(table, c(last, seq_len(last - 1L)))
   }
   table

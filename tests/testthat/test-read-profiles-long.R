@@ -14,6 +14,8 @@ test_that("a list whose columns could be either way round is refused", {
 test_that("a table of one gene is not taken for a list, nor a list for a table", {
   one_gene <- text_file("species,trait", "a,1", "b,0", "c,1")
   expect_identical(colnames(read_profiles(one_gene)), "trait")
+  grouped <- text_file("id,species,group,trait", "a,s,g,1", "b,s,g,0", "c,t,h,1")
+  expect_identical(dimnames(read_counts(grouped)), list(c("a", "b", "c"), "trait"))
   numbered <- text_file("a,101", "a,102", "b,101", "c,102")
   expect_error(read_profiles(numbered), "no header", class = "coevrs_error_file")
 })
@@ -23,6 +25,7 @@ test_that("titles, totals and further columns of text are left out of a list", {
   files <- list(
     c("My genes,", "gene,genome", rows), c("# One", "# Two", "gene,genome", rows),
     c("tool,gene,genome,note", paste0("blast,", rows, ",seen")),
+    c(",gene,genome", paste0(0:4, ",", rows)),
     c("Gene,Non-unique Gene name,Annotation,genome", sub(",", ",n,p,", rows)),
     c("strain,ko,n", "a,x,1", "b,y,1", "c,x,2", "c,y,1", "Total,,5")
   )
