@@ -13,7 +13,7 @@ check_labels <- function(labels, tree, arg = caller_arg(labels), call = caller_e
   values <- in_order(values)
   genes <- colnames(values) %||% paste0("gene", seq_len(ncol(values)))
   check_unique_names(genes, "gene names", call)
-  simulated <- if (!is.null(own_tree)) attr(labels, "simulated")
+  simulated <- if (!is.null(own_tree)) attr(follow_edits(labels), "simulated")
   unknown <- if (length(simulated) > 0L) which(is.na(values))
   simulated <- lapply(simulated, function(copy) {
     if (!identical(dim(copy), dim(values)) || !(is.numeric(copy) || is.logical(copy))) {

@@ -7,6 +7,7 @@
 #' the same memory.
 #'
 #' Selecting genes, as in `labels[, 1:100]`, keeps the class; selecting rows gives a plain matrix.
+#' `cbind()` joins the genes of several such matrices, branch by branch.
 #' A branch is named after its tip, or as `"a..b"` when it leads to the last common ancestor of the
 #' tips a and b.
 #'
@@ -19,7 +20,9 @@
 #' * `tree`;
 #' * `dropped`, a data frame with the `name` of whatever was left out, and the `reason`;
 #' * `simulated`, a list of matrices like it of genes that evolve independently, if the labels come
-#'   from a model that can draw them. [local_search()] uses them as its null.
+#'   from a model that can draw them. [local_search()] uses them as its null. They follow
+#'   arithmetic, a choice of genes, `cbind()`, and any recoding in which equal labels stay equal,
+#'   such as `pmin()` or `x[x > 1] <- 1`. `apply()` returns a plain matrix, without them.
 #' @seealso [labels_rank()] for transformations.
 #' @examples
 #' tree <- ape::read.tree(text = "((a,b),(c,d));")
@@ -35,10 +38,15 @@ new_labels <- function(values, tree, genes, simulated = list(), unrooted = FALSE
   dimnames(values) <- list(clade_names(tree)[nodes], genes)
   structure(
     values,
-    tree = tree, simulated = simulated, unrooted = unrooted,
+    tree = tree, simulated = simulated, basis = basis_of(values, simulated), unrooted = unrooted,
     dropped = dropped %||% left_out(character(), character()),
     class = c("coevrs_labels", "matrix", "array")
   )
+}
+
+# What follow_edits() compares the labels with.
+basis_of <- function(values, simulated) {
+  if (length(simulated) > 0L) matrix(values, nrow(values))
 }
 
 left_out <- function(names, reason) {
@@ -61,6 +69,7 @@ label_values <- function(labels) {
 
 # Applies `transform` to the matrix, and to each simulated one.
 map_labels <- function(labels, transform) {
+  labels <- follow_edits(labels)
   values <- transform(label_values(labels))
   simulated <- lapply(attr(labels, "simulated"), function(copy) {
     unname(transform(structure(copy, dimnames = dimnames(labels))))
@@ -76,13 +85,15 @@ are_paired <- function(a, b) {
 
 # Applies `combine` to the two matrices, and to each pair of simulated ones.
 map_paired <- function(a, b, combine) {
-  simulated <- Map(combine, attr(a, "simulated"), attr(b, "simulated"))
+  copies <- lapply(list(a, b), function(labels) attr(follow_edits(labels), "simulated"))
+  simulated <- if (all(lengths(copies) > 0L)) Map(combine, copies[[1L]], copies[[2L]]) else list()
   with_values(a, combine(label_values(a), label_values(b)), simulated)
 }
 
 with_values <- function(labels, values, simulated) {
   kept <- attributes(labels)[c("tree", "unrooted", "dropped", "class")]
-  attributes(values) <- c(attributes(values), kept, list(simulated = simulated))
+  null <- list(simulated = simulated, basis = basis_of(values, simulated))
+  attributes(values) <- c(attributes(values), kept, null)
   values
 }
 

@@ -22,7 +22,7 @@ module_table <- function(found, labels, units, measure, threads, call = caller_e
   modules$direction <- if (measure == "trend") c("down", "up")[1L + (found$variant > 0)]
   modules$nodes <- if (on_nodes(labels)) rows
   # The null is not needed again, and is ten times the size of the labels.
-  attr(labels, "simulated") <- list()
+  labels <- with_values(labels, label_values(labels), list())
   structure(modules, labels = labels, measure = measure, class = c("coevrs_modules", "data.frame"))
 }
 

@@ -20,7 +20,9 @@ A numeric matrix of class \code{coevrs_labels}, with these attributes:
 \item \code{tree};
 \item \code{dropped}, a data frame with the \code{name} of whatever was left out, and the \code{reason};
 \item \code{simulated}, a list of matrices like it of genes that evolve independently, if the labels come
-from a model that can draw them. \code{\link[=local_search]{local_search()}} uses them as its null.
+from a model that can draw them. \code{\link[=local_search]{local_search()}} uses them as its null. They follow
+arithmetic, a choice of genes, \code{cbind()}, and any recoding in which equal labels stay equal,
+such as \code{pmin()} or \code{x[x > 1] <- 1}. \code{apply()} returns a plain matrix, without them.
 }
 }
 \description{
@@ -32,6 +34,7 @@ the same memory.
 }
 \details{
 Selecting genes, as in \code{labels[, 1:100]}, keeps the class; selecting rows gives a plain matrix.
+\code{cbind()} joins the genes of several such matrices, branch by branch.
 A branch is named after its tip, or as \code{"a..b"} when it leads to the last common ancestor of the
 tips a and b.
 }

@@ -1,0 +1,79 @@
+# Functions such as pmin(), and assignments, change labels without a method that could change their
+# simulated genes too. So labels remember, as `basis`, the values that those genes were made for.
+
+# Edits of up to this share of the genes are corrections of the data, and leave the null as it is.
+most_corrected <- 0.25
+
+# `labels`, with simulated genes that have followed any edit; or without, if they cannot.
+follow_edits <- function(labels) {
+  basis <- attr(labels, "basis")
+  simulated <- attr(labels, "simulated")
+  if (length(simulated) == 0L || !identical(dim(basis), dim(labels)) || is.character(labels)) {
+    return(labels)
+  }
+  values <- label_values(labels)
+  changed <- values != basis
+  if (!any(changed, na.rm = TRUE)) {
+    return(labels)
+  }
+  recode <- recoding(basis, values) %||% recoding_by_row(basis, values)
+  if (!is.null(recode)) {
+    simulated <- lapply(simulated, recode)
+  } else if (mean(colSums(changed, na.rm = TRUE) > 0L) > most_corrected || is.logical(basis)) {
+    inform_coevrs("dropped", "Leaving out the simulated genes, which cannot follow how the labels
+                              were changed. The search is less sure without them.")
+    simulated <- list()
+  }
+  with_values(labels, values, simulated)
+}
+
+# The function that turned `old` into `new`, if equal labels stayed equal; otherwise NULL.
+recoding <- function(old, new) {
+  known <- is.finite(old) & is.finite(new)
+  from <- as.double(old[known])
+  to <- as.double(new[known])
+  if (any(to != to[match(from, from)])) {
+    return(NULL)
+  }
+  if (identical(from, to)) {
+    return(identity)
+  }
+  first <- !duplicated(from)
+  if (sum(first) == 1L) {
+    return(function(x) replace(x, TRUE, to[[1L]]))
+  }
+  # A label that only simulated genes have takes after the next lower one, to stay in the code.
+  step <- stats::approxfun(from[first], to[first], "constant", rule = 2L)
+  function(x) replace(x, TRUE, step(x))
+}
+
+recoding_by_row <- function(old, new) {
+  rows <- lapply(seq_len(nrow(old)), function(row) recoding(old[row, ], new[row, ]))
+  if (!any(vapply(rows, is.null, NA))) {
+    function(x) do.call(rbind, lapply(seq_along(rows), function(row) rows[[row]](x[row, ])))
+  }
+}
+
+#' @export
+cbind.coevrs_labels <- function(...) {
+  parts <- Filter(Negate(is.null), list(...))
+  is_labels <- vapply(parts, inherits, NA, "coevrs_labels")
+  if (!all(is_labels)) {
+    parts[is_labels] <- lapply(parts[is_labels], label_values)
+    return(do.call(cbind, parts))
+  }
+  call <- environment()
+  tree <- attr(parts[[1L]], "tree")
+  parts <- lapply(unname(parts), check_labels, tree, "labels", call)
+  of_parts <- function(name) lapply(parts, attr, name)
+  if (length(unique(vapply(parts, nrow, 1L))) > 1L) {
+    stop_coevrs("data", "Labels on branches cannot be joined to labels on nodes.", call)
+  }
+  copies <- of_parts("simulated")
+  values <- do.call(cbind, lapply(parts, label_values))
+  new_labels(
+    values, tree, colnames(values),
+    lapply(seq_len(min(lengths(copies))), function(i) do.call(cbind, lapply(copies, `[[`, i))),
+    any(unlist(of_parts("unrooted"))), do.call(rbind, of_parts("dropped"))
+  )
+}
