@@ -34,100 +34,79 @@ plot.coevrs_modules <- function(x, module = NULL, max_genes = 60L, zoom = NULL, 
     label = as.vector(labels[nodes$row, genes])
   )
   # The tree stands left of the heat map, on the scale of its columns.
-  nodes[c("x", "parent_x")] <- nodes[c("x", "parent_x")] * 0.7 * length(genes)
+  nodes[c("x", "x_parent")] <- nodes[c("x", "x_parent")] * 0.7 * length(genes)
   subtitle <- sprintf(
     "%s genes on %d branches%s", big_number(x$n_genes[[row]]), x$n_edges[[row]],
     if (length(genes) < x$n_genes[[row]]) sprintf("; %d genes shown", length(genes)) else ""
   )
   ggplot2::ggplot() +
+    plain_theme() +
     module_tree_layers(nodes) +
-    module_heat_layers(cells[!is.na(nodes$row), ], genes) +
-    ggplot2::scale_y_continuous(
-      NULL, nodes$y[nzchar(nodes$name)],
-      labels = nodes$name[nzchar(nodes$name)], position = "right", expand = c(0.01, 0)
-    ) +
-    ggplot2::ggtitle(paste0("Module ", x$module[[row]], ", by ", attr(x, "measure")), subtitle) +
-    ggplot2::theme_minimal() +
-    ggplot2::theme(
-      panel.grid = ggplot2::element_blank(),
-      axis.text.x = ggplot2::element_text(angle = 90, hjust = 1, vjust = 0.5, size = 7),
-      axis.text.y.right = ggplot2::element_text(size = min(9, 500 / nrow(nodes)))
-    )
+    module_heat_layers(cells[!is.na(nodes$row), ]) +
+    tip_axis(nodes) +
+    gene_axis(genes) +
+    ggplot2::ggtitle(paste0("Module ", x$module[[row]], ", by ", attr(x, "measure")), subtitle)
 }
 
 # The nodes to draw, each on a line of its own, with x from -1 at the top to 0 at the deepest.
 module_drawing <- function(labels, edges, zoom) {
   tree <- attr(labels, "tree")
   own <- unique(c(tree$edge[edges, ]))
-  shown <- if (zoom) which(tree$edge[, 1L] %in% own | tree$edge[, 2L] %in% own) else TRUE
-  links <- tree$edge[shown, , drop = FALSE]
-  ids <- unique(c(links))
-  above <- match(ids, tree$edge[, 2L])
-  parent <- match(tree$edge[above, 1L], ids)
-  tree$edge.length <- rep(1, nrow(tree$edge))
-  attr(tree, "order") <- NULL
-  depth <- ape::node.depth.edgelength(tree)[ids]
-  x <- (depth - max(depth)) / diff(range(depth))
-  y <- rank(in_order_places(tree)[ids], ties.method = "first")
-  is_tip <- ids <= length(tree$tip.label)
-  is_end <- !ids %in% links[, 1L]
-  data.frame(
-    x = ifelse(is_tip, 0, x), y = y, parent_x = x[parent], parent_y = y[parent],
-    lit = above %in% edges,
-    inside = if (on_nodes(labels)) ids %in% own else above %in% edges,
-    row = if (on_nodes(labels)) ids else above,
-    name = ifelse(is_end, clade_names(tree)[ids], "")
+  tree$edge.length <- NULL
+  drawn <- edge_coordinates(tree)
+  root <- root_edges(tree)[[1L]]
+  nodes <- data.frame(
+    node = c(drawn$node, tree$edge[[root, 1L]]), parent = c(tree$edge[, 1L], NA),
+    x = c(drawn$x, 0), y = c(drawn$y, drawn$y_parent[[root]]), row = c(seq_len(nrow(drawn)), NA)
   )
-}
-
-# Puts each inner node between the tips of its first child and those of the others.
-in_order_places <- function(tree) {
-  tree <- ape::reorder.phylo(tree, "cladewise")
-  is_tip <- tree$edge[, 2L] <= length(tree$tip.label)
-  places <- integer(nrow(tree$edge) + 1L)
-  places[tree$edge[, 2L]] <- 2L * seq_along(is_tip)
-  later <- which(duplicated(tree$edge[, 1L]))
-  second <- later[!duplicated(tree$edge[later, 1L])]
-  places[tree$edge[second, 1L]] <- 2L * second - 1L
-  places
+  if (zoom) {
+    touching <- tree$edge[, 1L] %in% own | tree$edge[, 2L] %in% own
+    nodes <- nodes[nodes$node %in% tree$edge[touching, ], ]
+  }
+  above <- match(nodes$parent, nodes$node)
+  is_end <- !nodes$node %in% nodes$parent
+  nodes$x <- ifelse(is_end, 0, (nodes$x - max(nodes$x)) / diff(range(nodes$x)))
+  nodes$y <- rank(nodes$y, ties.method = "first")
+  nodes[c("x_parent", "y_parent")] <- nodes[above, c("x", "y")]
+  nodes$name <- ifelse(is_end, clade_names(tree)[nodes$node], NA)
+  nodes$lit <- nodes$row %in% edges
+  nodes$inside <- if (on_nodes(labels)) nodes$node %in% own else nodes$lit
+  if (on_nodes(labels)) {
+    nodes$row <- nodes$node
+  }
+  nodes
 }
 
 module_tree_layers <- function(nodes) {
-  nodes <- nodes[!is.na(nodes$parent_x), ]
-  nodes <- nodes[order(nodes$lit), ]
-  corners <- data.frame(
-    branch = rep(seq_len(nrow(nodes)), each = 3L), lit = rep(nodes$lit, each = 3L),
-    x = c(rbind(nodes$parent_x, nodes$parent_x, nodes$x)),
-    y = c(rbind(nodes$parent_y, nodes$y, nodes$y))
-  )
+  segments <- edge_segments(nodes[!is.na(nodes$x_parent), ])
+  width <- line_width_for(nrow(nodes))
   list(
-    ggplot2::geom_path(
+    ggplot2::geom_segment(
       ggplot2::aes(
         .data$x, .data$y,
-        group = .data$branch, colour = .data$lit, linewidth = .data$lit
+        xend = .data$x_end, yend = .data$y_end, colour = .data$lit, linewidth = .data$lit
       ),
-      corners
+      segments[order(segments$lit), ],
+      lineend = "square"
     ),
     ggplot2::scale_colour_manual(values = by_flag("grey65", "#D55E00"), guide = "none"),
-    ggplot2::scale_discrete_manual("linewidth", values = by_flag(0.4, 1.2), guide = "none")
+    ggplot2::scale_discrete_manual("linewidth", values = width * by_flag(0.6, 1.7), guide = "none")
   )
 }
 
-module_heat_layers <- function(cells, genes) {
+module_heat_layers <- function(cells) {
   # A few extreme labels would take up the whole scale, so they get the colour of its end.
   limits <- stats::quantile(cells$label, c(0.02, 0.98), na.rm = TRUE, names = FALSE, type = 1L)
   own <- stats::quantile(cells$label[cells$inside], c(0.05, 0.95), na.rm = TRUE, type = 1L)
   limits <- range(limits, own)
   cells$label <- pmin(pmax(cells$label, limits[[1L]]), limits[[2L]])
-  named <- if (length(genes) <= 60L) seq_along(genes)
   list(
     ggplot2::geom_tile(
       ggplot2::aes(.data$x, .data$y, fill = .data$label, alpha = .data$inside), cells,
       width = 1, height = 1
     ),
     ggplot2::scale_fill_viridis_c("Label", na.value = "white"),
-    ggplot2::scale_alpha_manual(values = by_flag(0.3, 1), guide = "none"),
-    ggplot2::scale_x_continuous(NULL, named, labels = genes[named], expand = c(0.01, 0))
+    ggplot2::scale_alpha_manual(values = by_flag(0.3, 1), guide = "none")
   )
 }
 

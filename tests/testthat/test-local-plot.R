@@ -4,8 +4,9 @@ test_that("the module's branches are lit, level with their labels", {
   for (zoom in c(FALSE, TRUE)) {
     layers <- ggplot2::ggplot_build(plot(modules, zoom = zoom))$data
     lit <- layers[[1L]][layers[[1L]]$colour == "#D55E00", ]
-    expect_length(unique(lit$group), 6L)
-    expect_setequal(layers[[2L]]$y[layers[[2L]]$alpha == 1], lit$y[c(FALSE, FALSE, TRUE)])
+    level <- lit[lit$y == lit$yend, ]
+    expect_equal(nrow(level), 6L)
+    expect_setequal(layers[[2L]]$y[layers[[2L]]$alpha == 1], level$y)
   }
   expect_error(plot(modules, 9L), class = "coevrs_error_argument")
 })
