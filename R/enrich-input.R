@@ -40,7 +40,7 @@ check_annotation <- function(annotation, arg = caller_arg(annotation), call = ca
     stop_argument(annotation, what, arg, call)
   }
   genes <- check_gene_names(pairs[[1L]], arg, call)
-  terms <- trimws(check_gene_names(pairs[[2L]], arg, call))
+  terms <- check_gene_names(pairs[[2L]], arg, call)
   blank <- is.na(genes) | is.na(terms) | !nzchar(genes) | !nzchar(terms)
   if (all(blank)) {
     stop_coevrs("data", "{.arg {arg}} gives no gene a term.", call)
@@ -52,7 +52,7 @@ check_annotation <- function(annotation, arg = caller_arg(annotation), call = ca
   lapply(split(genes[!blank], factor(terms[!blank], unique(terms[!blank]))), unique)
 }
 
-# Identifiers may be numbers, which must not turn into "1e+05".
+# Identifiers may be numbers, which must not turn into "1e+05". Spaces around them mean nothing.
 check_gene_names <- function(genes, arg, call = caller_env()) {
   if (!is.null(genes) && !is.atomic(genes)) {
     stop_argument(genes, "made of vectors of names", arg, call)
@@ -60,5 +60,5 @@ check_gene_names <- function(genes, arg, call = caller_env()) {
   if (is.double(genes)) {
     return(ifelse(is.na(genes), NA_character_, sprintf("%.15g", genes)))
   }
-  as.character(genes)
+  trimws(genes, whitespace = "[\\h\\v]")
 }

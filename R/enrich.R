@@ -32,6 +32,7 @@
 #' @export
 enrich <- function(sets, annotation, ontology = NULL, universe = NULL) {
   searched <- if (inherits(sets, "coevrs_modules")) colnames(attr(sets, "labels"))
+  searched <- check_gene_names(searched, "sets")
   sets <- check_gene_sets(sets)
   terms <- check_annotation(annotation)
   annotated <- unlist(terms, use.names = FALSE)

@@ -40,7 +40,8 @@ read_cafe <- function(dir, on = c("branches", "nodes"), model = NULL, simulation
                          {examples(tree$numbers[is.na(columns)])}.")
   }
   tree <- tree$tree
-  families <- check_unique_names(table_column(table, 1L), "family names")
+  ids <- c(which(is.na(cafe_number(table$header))), 1L)[[1L]]
+  families <- check_unique_names(table_column(table, ids), "family names")
   codes <- t(table$codes[, columns, drop = FALSE])
   dimnames(codes) <- list(node_names(tree), families)
   counts <- decode_counts(codes, table$texts)

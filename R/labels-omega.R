@@ -91,7 +91,7 @@ codeml_tree <- function(file, call) {
 hyphy_tree <- function(file, call) {
   text <- paste(read_lines(file, call = call), collapse = "\n")
   # HyPhy writes numbers that JSON does not have.
-  text <- gsub("([:,[]\\s*)-?(nan|inf)(?=\\s*[],}])", "\\11e10", text, perl = TRUE)
+  text <- gsub("([:,[]\\s*)-?(?i:nan|inf|infinity)(?=\\s*[],}])", "\\11e10", text, perl = TRUE)
   json <- rlang::try_fetch(jsonlite::parse_json(text), error = function(cause) {
     stop_coevrs("file", "{examples(file)} is not complete JSON.", call)
   })

@@ -60,7 +60,8 @@ labels_direction <- function(labels, tolerance = 0) {
 #' @export
 labels_mean <- function(labels, groups) {
   groups <- check_annotation(groups)
-  members <- Filter(length, places_in(groups, colnames(labels)))
+  genes <- check_gene_names(colnames(labels), "labels")
+  members <- Filter(length, places_in(groups, genes))
   if (length(members) == 0L) {
     stop_coevrs("names", c(
       "No gene of {.arg groups} is a column of {.arg labels}.",
@@ -69,13 +70,13 @@ labels_mean <- function(labels, groups) {
     ))
   }
   means <- transform_labels(labels, function(values) {
-    mean_of <- function(genes) rowMeans(values[, genes, drop = FALSE], na.rm = TRUE)
+    mean_of <- function(own) rowMeans(values[, own, drop = FALSE], na.rm = TRUE)
     means <- do.call(cbind, lapply(members, mean_of))
     replace(means, is.nan(means), NA)
   })
   attr(means, "dropped") <- rbind(
     attr(labels, "dropped"),
-    report_left_out(setdiff(unlist(groups), colnames(labels)), "no labels"),
+    report_left_out(setdiff(unlist(groups), genes), "no labels"),
     report_left_out(setdiff(names(groups), names(members)), "no gene with labels")
   )
   means

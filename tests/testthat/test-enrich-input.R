@@ -20,3 +20,8 @@ test_that("every form of annotation gives the same list", {
   expect_identical(check_annotation(terms), terms)
   expect_error(check_annotation(iris), class = "coevrs_error_argument")
 })
+
+test_that("spaces around a gene's name mean nothing", {
+  pairs <- data.frame(gene = c(" a ", "b\u00a0", "c"), term = c("x", "x", "y"))
+  expect_equal(enrich(c("a", "b"), pairs)$overlap, 2L)
+})

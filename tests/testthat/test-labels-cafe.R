@@ -9,3 +9,11 @@ test_that("CAFE's columns are matched to the tree by their numbers", {
   writeLines(sub("\t5", "\tfive", rows), file.path(dir, "Gamma_count.tab"))
   expect_error(read_cafe(dir), "five", class = "coevrs_error_data")
 })
+
+test_that("the families' names need not come first", {
+  dir <- withr::local_tempdir()
+  writeLines("TREE 1 = (cat<0>_2:1,rat<1>_1:2)<2>_2;", file.path(dir, "Base_asr.tre"))
+  rows <- c("cat<0>\trat<1>\t<2>\tFamilyID", "2\t1\t2\tOG1")
+  writeLines(rows, file.path(dir, "Base_count.tab"))
+  expect_equal(colnames(read_cafe(dir)), "OG1")
+})
