@@ -30,7 +30,9 @@ impl Module {
     }
 
     pub fn same_as(&self, other: &Module) -> bool {
+        let ranges_meet = |a: &[usize], b: &[usize]| a.first() <= b.last() && b.first() <= a.last();
         self.variant == other.variant
+            && ranges_meet(&self.units, &other.units)
             && jaccard(&self.units, &other.units) >= SAME_JACCARD
             && jaccard(&self.genes, &other.genes) >= SAME_JACCARD
     }

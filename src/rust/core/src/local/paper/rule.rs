@@ -71,9 +71,21 @@ impl<'a, 'p> Rule<'a, 'p> {
             .iter()
             .map(|&unit| median(self.members_on(unit)))
             .collect();
-        if measure == Measure::Correlation {
-            let (mean, sd) = moments(&centre);
-            centre.iter_mut().for_each(|x| *x = (*x - mean) / sd);
+        match measure {
+            Measure::Distance => {
+                let allowed = (RADIUS * self.limit).max(1e-300) / n_units as f64;
+                let gap = |unit: usize, x: f64| (x - centre[unit]).abs();
+                return self.summed(genes, gap, |sum, observed| sum / observed / allowed);
+            }
+            Measure::State => {
+                let miss = |_, x: f64| f64::from(x != self.module.variant && !x.is_nan());
+                return self.summed(genes, miss, |sum, _| sum / (self.limit + 0.5));
+            }
+            Measure::Trend => {}
+            Measure::Correlation => {
+                let (mean, sd) = moments(&centre);
+                centre.iter_mut().for_each(|x| *x = (*x - mean) / sd);
+            }
         }
         let rows: Vec<_> = self
             .units
@@ -87,20 +99,17 @@ impl<'a, 'p> Rule<'a, 'p> {
                 .zip(&rows)
                 .for_each(|(label, row)| *label = row[gene]);
             let observed = labels.iter().filter(|x| !x.is_nan()).count();
-            let mean_gap = |gap: &dyn Fn(f64, f64) -> f64| {
-                let gaps = labels.iter().zip(&centre).map(|(&x, &c)| gap(x, c));
-                gaps.filter(|gap| !gap.is_nan()).sum::<f64>() / observed as f64
-            };
             let ratio = match measure {
                 _ if !is_most(observed, n_units) => f64::NAN,
-                Measure::Distance => {
-                    mean_gap(&|x, c| (x - c).abs()) * n_units as f64
-                        / (RADIUS * self.limit).max(1e-300)
-                }
                 Measure::Correlation if is_constant(&labels) => f64::NAN,
                 Measure::Correlation => {
                     let (mean, sd) = moments(&labels);
-                    mean_gap(&|x, c| ((x - mean) / sd - c).powi(2))
+                    let gaps = labels
+                        .iter()
+                        .zip(&centre)
+                        .map(|(x, c)| ((x - mean) / sd - c).powi(2));
+                    gaps.filter(|gap| !gap.is_nan()).sum::<f64>()
+                        / observed as f64
                         / (2.0 * RADIUS * RADIUS * self.limit)
                 }
                 _ => measure.changes(&labels, self.module.variant) / (self.limit + 0.5),
@@ -112,6 +121,34 @@ impl<'a, 'p> Rule<'a, 'p> {
             }
         };
         genes.iter().map(deviation).collect()
+    }
+
+    /// Deviations that `finish` makes of a sum of gaps and the number of labels. The labels are
+    /// read unit by unit, as they are stored.
+    fn summed(
+        &self,
+        genes: &[usize],
+        gap: impl Fn(usize, f64) -> f64,
+        finish: impl Fn(f64, f64) -> f64,
+    ) -> Vec<f64> {
+        let mut sums = vec![[0.0; 2]; genes.len()];
+        for (place, &unit) in self.units.iter().enumerate() {
+            let row = self.cx.table.labels.row(unit);
+            let row = row.to_slice().expect("standard layout");
+            for ([sum, observed], &gene) in sums.iter_mut().zip(genes) {
+                // `max` turns the NaN of a missing label into 0.
+                *sum += gap(place, row[gene]).max(0.0);
+                *observed += f64::from(!row[gene].is_nan());
+            }
+        }
+        let deviation = |[sum, observed]: [f64; 2]| {
+            if is_most(observed as usize, self.units.len()) {
+                finish(sum, observed)
+            } else {
+                f64::INFINITY
+            }
+        };
+        sums.into_iter().map(deviation).collect()
     }
 
     /// Those of `genes` within `slack` times the threshold.

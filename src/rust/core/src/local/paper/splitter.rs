@@ -17,6 +17,10 @@ const SEED_SLACK: f64 = 1.3;
 const GENES_IN_CLUSTER: [usize; 3] = [200, 80, 40];
 /// The genes nearest to the centre stay, even outside the threshold: this share of all genes.
 const CORE_SHARE: f64 = 0.025;
+/// The genes are chosen anew after each cut of a small module. Of the units beyond that, one in so
+/// many is cut first, or the time would grow with the square of the tree.
+const SMALL: usize = 50;
+const CUT_IN: usize = 3;
 
 pub fn split(cx: Context, run: &Run) -> Result<Vec<Module>> {
     let all_units: Vec<usize> = (0..cx.layout.n_units()).collect();
@@ -70,26 +74,34 @@ fn cut_down(cx: Context, mut module: Module, run: &Run) -> Result<Option<Module>
             // `min` makes a unit without labels the worst.
             strains[unit] = moments(discords).0.min(1e100);
         }
-        let by_strain = |a: &&usize, b: &&usize| strains[**a].total_cmp(&strains[**b]);
-        let worst = *module
-            .units
-            .iter()
-            .max_by(by_strain)
-            .expect("at least one unit");
-        module.units.retain(|&unit| unit != worst);
-        let relief = |part: &Vec<usize>| {
-            part.iter()
-                .map(|&unit| (1.0 - strains[unit] / strains[worst]).powi(4))
-                .sum::<f64>()
-        };
-        let parts = cx.layout.components(&module.units).into_iter();
-        let Some(better) = parts.max_by(|a, b| relief(a).total_cmp(&relief(b))) else {
+        let target = module.units.len() - 1 - module.units.len().saturating_sub(SMALL) / CUT_IN;
+        let mut units = module.units;
+        while units.len() > target {
+            units = better_part(cx, units, &strains);
+        }
+        if units.is_empty() {
             break;
-        };
-        module = Module::new(module.genes, better, module.variant);
+        }
+        module = Module::new(module.genes, units, module.variant);
         module.genes = nearest(cx, &module);
     }
     Ok(None)
+}
+
+/// What is kept of `units` when the one with the most strain is cut.
+fn better_part(cx: Context, mut units: Vec<usize>, strains: &[f64]) -> Vec<usize> {
+    let by_strain = |a: &&usize, b: &&usize| strains[**a].total_cmp(&strains[**b]);
+    let worst = *units.iter().max_by(by_strain).expect("at least one unit");
+    units.retain(|&unit| unit != worst);
+    let relief = |part: &Vec<usize>| {
+        part.iter()
+            .map(|&unit| (1.0 - strains[unit] / strains[worst]).powi(4))
+            .sum::<f64>()
+    };
+    let parts = cx.layout.components(&units).into_iter();
+    parts
+        .max_by(|a, b| relief(a).total_cmp(&relief(b)))
+        .unwrap_or_default()
 }
 
 fn nearest(cx: Context, module: &Module) -> Vec<usize> {
