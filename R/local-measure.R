@@ -85,10 +85,14 @@ check_variants <- function(labels, measure, state, direction, call = caller_env(
   if (!is.null(state)) {
     return(check_number(if (is.logical(state)) state + 0 else state, arg = "state", call = call))
   }
-  states <- sort(unique(as.vector(labels)))
+  # A sample refuses continuous labels at once.
+  states <- sort(unique(labels[seq(1, length(labels), length.out = 1e4)]))
+  if (length(states) <= max_states) {
+    states <- sort(unique(as.vector(labels)))
+  }
   if (length(states) > max_states) {
     stop_coevrs("argument", c(
-      "The labels have {big_number(length(states))} different values, too many to be states.",
+      "The labels have more than {max_states} different values, too many to be states.",
       i = "Give {.arg state}, or use {.fn labels_discretise} or {.fn labels_direction} first."
     ), call)
   }

@@ -28,6 +28,8 @@ permutations_per_task <- 4L
 #' labels, and each gene's own level and spread, because fast genes resemble each other without
 #' co-evolving. So what all genes do on a branch is not a module, nor is what a gene does on the
 #' whole tree. Where the labels carry simulated genes, a module must stand out from those too.
+#' Where they carry none, and neighbouring labels depend on each other over most of the tree, as
+#' values at nodes do, the null keeps that dependence.
 #' A state module of one branch is compared with the other branches.
 #'
 #' `p` belongs to the module's pattern, not to each of its genes, and is computed before a
@@ -76,6 +78,9 @@ local_search <- function(labels, tree = attr(labels, "tree"),
                          direction = c("both", "up", "down"), min_genes = 4L, min_edges = NULL,
                          permutations = 0L, alpha = 0.05, null = c("rates", "shuffle"),
                          threads = getOption("coevrs.threads", 2L)) {
+  if (is.matrix(labels) || is.data.frame(labels)) {
+    check_label_rows(nrow(labels), tree)
+  }
   labels <- check_labels_on(labels, tree)
   measure <- check_choice(measure, local_measures)
   method <- check_choice(method, c("auto", "grower", "splitter"))
@@ -106,6 +111,14 @@ local_search <- function(labels, tree = attr(labels, "tree"),
   modules
 }
 
+# Rows that do not fit the tree are another fault, with a message of its own.
+check_label_rows <- function(n_rows, tree, call = caller_env()) {
+  if (n_rows > max_label_rows && inherits(tree, "phylo") && n_rows <= NROW(tree$edge) + 1L) {
+    stop_coevrs("limit", "The labels have {big_number(n_rows)} rows, but the search takes at most
+                          {big_number(max_label_rows)}. Prune the tree.", call)
+  }
+}
+
 check_threshold <- function(threshold, measure, method, labels, call = caller_env()) {
   if (!is.null(threshold)) {
     least <- if (measure == "correlation") 1e-30 else 0
@@ -129,10 +142,6 @@ check_min_edges <- function(min_edges, measure, n_units, call = caller_env()) {
   min_edges <- check_count(min_edges %||% usual, min = least, arg = "min_edges", call = call)
   if (n_units < min_edges) {
     stop_coevrs("tree", "The tree is too small for modules of {min_edges} branches.", call)
-  }
-  if (n_units > max_label_rows) {
-    stop_coevrs("limit", "The labels have {big_number(n_units)} rows, but the search takes at most
-                          {big_number(max_label_rows)}. Prune the tree.", call)
   }
   min_edges
 }

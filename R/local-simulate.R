@@ -24,8 +24,8 @@
 #' @param on Whether the labels are on branches or on nodes.
 #' @param missing The share of labels that are `NA`.
 #' @param shared The largest share of a module's branches that another may lie on. The default is
-#'   1, but a third for states and trends, as two of those on the same branches are one module.
-#'   A module that finds no room is not planted.
+#'   1, but a third for states and trends, as two of those on just the same branches are one
+#'   module. A module that finds no room is not planted.
 #' @param tree A tree of class `phylo` to use instead of a random one.
 #' @return A list of `labels`, `tree`, and `truth`, a data frame of the planted modules with the
 #'   list columns `genes` and `edges`.

@@ -87,6 +87,8 @@ give any module with so high a \code{score}. The default null keeps each branch'
 labels, and each gene's own level and spread, because fast genes resemble each other without
 co-evolving. So what all genes do on a branch is not a module, nor is what a gene does on the
 whole tree. Where the labels carry simulated genes, a module must stand out from those too.
+Where they carry none, and neighbouring labels depend on each other over most of the tree, as
+values at nodes do, the null keeps that dependence.
 A state module of one branch is compared with the other branches.
 
 \code{p} belongs to the module's pattern, not to each of its genes, and is computed before a

@@ -35,8 +35,8 @@ the paper's: uniform between -0.15 and 0.15.}
 \item{missing}{The share of labels that are \code{NA}.}
 
 \item{shared}{The largest share of a module's branches that another may lie on. The default is
-1, but a third for states and trends, as two of those on the same branches are one module.
-A module that finds no room is not planted.}
+1, but a third for states and trends, as two of those on just the same branches are one
+module. A module that finds no room is not planted.}
 
 \item{tree}{A tree of class \code{phylo} to use instead of a random one.}
 }

@@ -69,7 +69,8 @@ for (measure in names(Filter(nrow, found))) {
 
 proteins <- lapply(found$correlation$genes, function(genes) unique(protein(genes)))
 universe <- unique(protein(colnames(rates)))
-print(head(enrich(proteins, data.frame(protein(known$domain), known$complex))[1:10], 3L))
+complexes <- enrich(proteins, data.frame(protein(known$domain), known$complex))
+print(complexes[complexes$p_adjusted < 0.2, c(1:2, 4:7, 10L)])
 go <- read.delim(path("go_yeast", "go_slim_mapping.tab.gz"), header = FALSE, quote = "")
 terms <- enrich(proteins, go[c(2L, 6L)], path("go_yeast", "goslim_yeast.obo.gz"), universe)
 print(head(terms[c("set", "name", "overlap", "p", "p_adjusted")], 3L))

@@ -82,3 +82,35 @@ test_that("degenerate labels give a table or a classed error", {
     expect_s3_class(result, c("coevrs_modules", "coevrs_error"))
   }
 })
+
+test_that("two states or trends on mostly the same branches are told apart", {
+  tree <- ape::stree(18L, "right")
+  path <- which(tree$edge[, 2L] > 18L)
+  truth <- data.frame(module = 1:2)
+  truth$genes <- list(paste0("gene", 1:150), paste0("gene", 151:300))
+  truth$edges <- list(path[1:12], path[3:14])
+  for (measure in c("state", "trend")) {
+    set.seed(1)
+    labels <- local_simulate(NULL, 1500L, 0L, measure, tree = tree)$labels
+    rising <- function() apply(matrix(runif(1800L, 0, 3), 12L), 2L, sort) + runif(1800L, -0.1, 0.1)
+    for (i in 1:2) {
+      labels[truth$edges[[i]], truth$genes[[i]]] <- if (measure == "state") 1 else rising()
+    }
+    expect_lt(max(local_accuracy(local_search(labels, measure = measure), truth)), 0.06)
+  }
+})
+
+test_that("a faint correlation over the whole tree is found", {
+  set.seed(1)
+  labels <- matrix(rnorm(598L * 200L), 598L)
+  labels[, 1:10] <- labels[, 1:10] + rnorm(598L, 0, 0.45)
+  modules <- local_search(labels, ape::rtree(300L), "correlation")
+  expect_equal(modules$genes, list(paste0("gene", 1:10)))
+  expect_equal(modules$n_edges, 598L)
+})
+
+test_that("too many rows, or states, are refused", {
+  expect_error(local_search(matrix(0, 10001L), ape::stree(10001L)), class = "coevrs_error_limit")
+  labels <- planted(1L)$labels
+  expect_error(local_search(labels, measure = "state"), "more than 20 different values")
+})

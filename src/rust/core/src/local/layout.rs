@@ -98,6 +98,24 @@ impl Layout {
         }
     }
 
+    /// Every unit, after all that precede it.
+    pub fn preorder(&self) -> &[usize] {
+        &self.preorder
+    }
+
+    /// The sibling that comes last before `unit` in preorder, whether or not siblings touch.
+    pub fn elder(&self, unit: usize) -> Option<usize> {
+        let family = &self.families[self.parent[unit].unwrap_or(self.n_units())];
+        family
+            .get(family.partition_point(|&other| other <= unit))
+            .copied()
+    }
+
+    /// The earlier units on which a reconstructed label depends: parent, grandparent and sibling.
+    pub fn preceding(&self, unit: usize) -> Vec<usize> {
+        (self.upwards(unit).skip(1).take(2).chain(self.elder(unit))).collect()
+    }
+
     pub fn neighbours(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
         let others = self.families[unit].iter().chain(self.siblings(unit));
         self.parent[unit]
@@ -143,6 +161,14 @@ impl Layout {
         sorted
     }
 
+    pub fn children(&self, unit: usize) -> &[usize] {
+        &self.families[unit]
+    }
+
+    pub fn is_of_nodes(&self) -> bool {
+        !self.siblings_touch
+    }
+
     pub fn is_leaf(&self, unit: usize) -> bool {
         self.families[unit].is_empty()
     }
@@ -172,6 +198,9 @@ impl Layout {
 
     /// A random connected set of at most `size` units that holds `start`.
     pub fn grow(&self, start: usize, size: usize, rng: &mut impl Rng) -> Vec<usize> {
+        if size >= self.n_units() {
+            return (0..self.n_units()).collect();
+        }
         let mut units = vec![start];
         while units.len() < size {
             match self.frontier(&units).choose(rng) {

@@ -6,8 +6,12 @@
 
 mod auto;
 mod evidence;
+mod graded;
+mod inherited;
 pub mod labels;
+mod latent;
 mod layout;
+mod links;
 mod measure;
 mod module;
 mod normal;

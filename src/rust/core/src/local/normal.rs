@@ -42,3 +42,7 @@ pub fn quantile(p: f32) -> f32 {
         exact_quantile(p)
     }
 }
+
+pub fn density(z: f32) -> f32 {
+    (-z * z / 2.0).exp() / std::f32::consts::TAU.sqrt()
+}

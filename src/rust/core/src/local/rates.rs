@@ -5,29 +5,37 @@
 //! steady or erratic. Stochastic EM fits it; tied labels are censored values of z, drawn anew in
 //! each sweep. The last draw of (a, s) is kept, so that sums over genes integrate them out.
 //!
+//! A large module would pass for a rate if λ were free. A rate shows itself in one of two ways: it
+//! acts on the whole tree, so that λ_e is like the other units'; or it is graded among all genes,
+//! which [`super::graded`] tests.
+//!
 //! Where a unit's labels are skewed, steady genes do not sit at its median. So the mean of z also
 //! gets a term τ_e log s_g, fitted last, so that it cannot feed back and swallow a module.
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2};
 use rand::Rng;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
-use super::normal::{cdf, quantile};
+use super::graded::graded_shares;
+use super::latent::Latent;
 use crate::error::Result;
 use crate::rng::{stream, Stream};
 use crate::run::Run;
 
 const SWEEPS: u64 = 8;
 const SWEEPS_WITH_TIES: u64 = 20;
-/// Smaller groups of ties simply take their mid-rank.
-const CENSORED_SHARE: f32 = 0.02;
-/// A rate acts on the whole tree, so λ_e is capped at these multiples of these quantiles of λ.
-/// Otherwise the model would take a large module for a rate.
-const LOADING_CAPS: [(f32, f32); 2] = [(1.5, 0.5), (4.0, 0.15)];
-/// A unit with fewer labels has no say in the caps.
+/// λ_e is beyond doubt up to these multiples of these quantiles of λ.
+const USUAL_LOADINGS: [(f32, f32); 2] = [(1.5, 0.5), (4.0, 0.15)];
+/// A larger λ_e may be this many times the slope that every half of the genes shows: a rate shows
+/// all of its slope there and a module none, so the line is drawn midway.
+const GRADED_ALLOWANCE: f32 = 2.0;
+/// The λ of a unit with fewer labels says nothing of what is usual, or graded.
 const FEWEST_LABELS: f32 = 30.0;
 const STRONG_LOADING: f32 = 0.6;
+/// What the model misses of a standard deviation of log s this large adds up on so many units.
+const STRONG_SPREAD: f32 = 0.2;
+const MANY_UNITS: usize = 64;
 const LEAST_NOISE: f32 = 0.02;
 
 #[derive(Debug, Clone)]
@@ -51,53 +59,12 @@ pub struct Cohort {
     covariance: f32,
 }
 
-struct Tie<'a> {
-    genes: &'a [u32],
-    low: f32,
-    high: f32,
-}
-
-/// One unit's normal scores.
-struct Latent<'a> {
-    z: Vec<f32>,
-    ties: Vec<Tie<'a>>,
-}
-
-impl<'a> Latent<'a> {
-    fn new(labels: ArrayView1<f64>, order: &'a [u32]) -> Self {
-        let (mut z, mut ties) = (vec![f32::NAN; labels.len()], Vec::new());
-        let mut before = 0;
-        for genes in order.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]) {
-            let [low, high] = [before, before + genes.len()].map(|n| n as f32 / order.len() as f32);
-            let middle = quantile((low + high) / 2.0);
-            genes.iter().for_each(|&gene| z[gene as usize] = middle);
-            if genes.len() > 1 && high - low > CENSORED_SHARE {
-                let (low, high) = (quantile(low), quantile(high));
-                ties.push(Tie { genes, low, high });
-            }
-            before += genes.len();
-        }
-        Self { z, ties }
-    }
-
-    fn draw_ties(&mut self, rates: &Rates, unit: usize, rng: &mut Stream) {
-        for tie in &self.ties {
-            for &gene in tie.genes {
-                let (mean, sd) = rates.of_gene(unit, gene as usize);
-                let [from, to] = [tie.low, tie.high].map(|z| cdf((z - mean) / sd));
-                let drawn = mean + sd * quantile(from + (to - from) * rng.gen::<f32>());
-                self.z[gene as usize] = drawn.clamp(tie.low, tie.high);
-            }
-        }
-    }
-
-    fn observed(&self) -> impl Iterator<Item = (usize, f32)> + '_ {
-        self.z
-            .iter()
-            .copied()
-            .enumerate()
-            .filter(|(_, z)| !z.is_nan())
-    }
+pub struct Residuals {
+    /// Each label's ε.
+    pub drawn: Array2<f32>,
+    /// On the units with ties, the mid-rank scores less their expectations. The draws would dilute
+    /// a dependence that these show.
+    pub undrawn: Vec<Option<Array1<f32>>>,
 }
 
 impl Rates {
@@ -108,7 +75,7 @@ impl Rates {
         orders: &[Vec<u32>],
         own_rates: bool,
         run: &Run,
-    ) -> Result<(Self, Array2<f32>)> {
+    ) -> Result<(Self, Residuals)> {
         let (n_units, n_genes) = labels.dim();
         let mut units: Vec<Latent> = (orders.par_iter().enumerate())
             .map(|(unit, order)| Latent::new(labels.row(unit), order))
@@ -123,11 +90,14 @@ impl Rates {
         };
         let draw_ties = |units: &mut [Latent], rates: &Rates, sweep| {
             units.par_iter_mut().enumerate().for_each(|(unit, latent)| {
-                latent.draw_ties(rates, unit, &mut stream(sweep, unit as u64));
+                latent.draw_ties(
+                    |gene| rates.of_gene(unit, gene),
+                    &mut stream(sweep, unit as u64),
+                );
             });
         };
         if own_rates {
-            let tied = units.iter().any(|unit| !unit.ties.is_empty());
+            let tied = units.iter().any(Latent::has_ties);
             let rng = &mut stream(0, u64::MAX);
             for sweep in 1..=if tied { SWEEPS_WITH_TIES } else { SWEEPS } {
                 run.check()?;
@@ -144,6 +114,18 @@ impl Rates {
             let (mean, sd) = rates.of_gene(unit, gene);
             (units[unit].z[gene] - mean) / sd
         });
+        let undrawn = |(unit, latent): (usize, &Latent)| {
+            let residual = |(gene, score): (usize, f32)| {
+                let (mean, sd) = rates.of_gene(unit, gene);
+                score - latent.expected_mid_score(mean, sd)
+            };
+            let scores = || latent.mid_scores().into_iter().enumerate();
+            latent.has_ties().then(|| scores().map(residual).collect())
+        };
+        let residuals = Residuals {
+            drawn: residuals,
+            undrawn: units.par_iter().enumerate().map(undrawn).collect(),
+        };
         Ok((rates, residuals))
     }
 
@@ -208,22 +190,40 @@ impl Rates {
                 sums
             })
             .collect();
-        let informative = moments.iter().filter(|[.., n]| *n > FEWEST_LABELS);
-        let mut slopes: Vec<f32> = informative
-            .map(|[_, za, aa, _]| (za / aa).max(0.0))
-            .collect();
-        slopes.sort_by(f32::total_cmp);
-        let cap_at = |(multiple, share): (f32, f32)| {
-            let slope = slopes.get((share * slopes.len() as f32) as usize);
-            slope.map_or(1.0, |slope| multiple * slope)
-        };
-        let cap = cap_at(LOADING_CAPS[0]).min(cap_at(LOADING_CAPS[1]));
-        for (unit, [zz, za, aa, n]) in moments.into_iter().enumerate() {
-            let loading = (za / aa).clamp(0.0, cap);
+        let loadings = self.loadings(units, &moments);
+        for (unit, ([zz, za, aa, n], loading)) in moments.into_iter().zip(loadings).enumerate() {
             let variance = (zz - 2.0 * loading * za + loading * loading * aa) / n;
             self.loading[unit] = loading;
             self.noise[unit] = variance.max(LEAST_NOISE * LEAST_NOISE).sqrt();
         }
+    }
+
+    /// The slopes of z on the level, as far as they are those of a rate.
+    fn loadings(&self, units: &[Latent], moments: &[[f32; 4]]) -> Vec<f32> {
+        let slope = |unit: usize| (moments[unit][1] / moments[unit][2]).max(0.0);
+        let informative = || (0..units.len()).filter(|&unit| moments[unit][3] > FEWEST_LABELS);
+        let mut slopes: Vec<f32> = informative().map(slope).collect();
+        slopes.sort_by(f32::total_cmp);
+        let limit = |(multiple, share): (f32, f32)| {
+            let slope = slopes.get((share * slopes.len() as f32) as usize);
+            slope.map_or(1.0, |slope| multiple * slope)
+        };
+        let usual = limit(USUAL_LOADINGS[0]).min(limit(USUAL_LOADINGS[1]));
+        let mut loadings: Vec<f32> = (0..units.len())
+            .map(|unit| slope(unit).min(usual))
+            .collect();
+        // Within three standard errors, the slope is not worth the test.
+        let doubtful: Vec<usize> = informative()
+            .filter(|&unit| slope(unit) > usual + 3.0 * self.noise[unit] / moments[unit][2].sqrt())
+            .collect();
+        let weights: Vec<f32> = (0..units.len()).map(slope).collect();
+        for (&unit, share) in doubtful
+            .iter()
+            .zip(graded_shares(units, &weights, &doubtful))
+        {
+            loadings[unit] = usual.max(slope(unit) * (GRADED_ALLOWANCE * share).min(1.0));
+        }
+        loadings
     }
 
     fn fit_tilts(&mut self, units: &[Latent]) {
@@ -248,20 +248,28 @@ impl Rates {
         )
     }
 
-    /// The genes of highest and of lowest level, in groups that double in size towards the middle.
-    /// None unless the level matters.
+    /// The genes of highest and of lowest level, and spread, in groups that double in size
+    /// towards the middle. None by a trait that does not matter.
     pub fn extremes(&self) -> Vec<Vec<usize>> {
-        let n_genes = self.level.len();
-        if mean(self.loading.iter().copied()) < STRONG_LOADING {
-            return Vec::new();
+        let (n_units, n_genes) = (self.loading.len(), self.level.len());
+        let mut groups = Vec::new();
+        let mut add = |values: &[f32], most: usize| {
+            let mut genes: Vec<usize> = (0..n_genes).collect();
+            genes.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+            let (mut start, mut size) = (0, 6);
+            while start + size <= most {
+                groups.push(genes[start..][..size].to_vec());
+                groups.push(genes[n_genes - start - size..][..size].to_vec());
+                (start, size) = (start + size, 2 * size);
+            }
+        };
+        let strong = self.loading.iter().filter(|&&x| x > STRONG_LOADING);
+        if 4 * strong.count() >= n_units {
+            add(&self.level, n_genes / 8);
         }
-        let mut genes: Vec<usize> = (0..n_genes).collect();
-        genes.sort_by(|&a, &b| self.level[a].total_cmp(&self.level[b]));
-        let (mut groups, mut start, mut size) = (Vec::new(), 0, 6);
-        while start + size <= n_genes / 8 {
-            groups.push(genes[start..][..size].to_vec());
-            groups.push(genes[n_genes - start - size..][..size].to_vec());
-            (start, size) = (start + size, 2 * size);
+        let ln_spread_variance = mean(self.ln_spread.iter().map(|x| x * x));
+        if n_units >= MANY_UNITS && ln_spread_variance > STRONG_SPREAD.powi(2) {
+            add(&self.spread, n_genes / 4);
         }
         groups
     }

@@ -6,10 +6,14 @@ use rayon::prelude::*;
 
 use super::evidence::excess_over_simulated;
 use super::table::{Table, MISSING};
-use super::{auto, paper, Layout, Measure, Module};
+use super::{auto, inherited, paper, Layout, Measure, Module};
 use crate::error::Result;
 use crate::rng::stream;
 use crate::run::Run;
+
+/// Simulated copies of inherited labels: as many as fit in so many labels, within these limits.
+const SIMULATED_LABELS: usize = 50_000_000;
+const COPIES: (usize, usize) = (2, 10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {
@@ -105,9 +109,41 @@ impl<'a, 'p> Context<'a, 'p> {
     }
 }
 
+/// Calls `solve` on `problem`, with simulated genes added where its own null would not do.
+fn with_null<T>(problem: &Problem, run: &Run, solve: impl Fn(&Problem) -> Result<T>) -> Result<T> {
+    let (labels, layout, settings) = (problem.labels, problem.layout, problem.settings);
+    let is_needed = settings.own_rates
+        && problem.simulated.is_empty()
+        && matches!(settings.measure, Measure::Correlation | Measure::Trend)
+        && inherited::are_inherited(labels, layout);
+    if !is_needed {
+        return solve(problem);
+    }
+    let n_copies = (SIMULATED_LABELS / labels.len()).clamp(COPIES.0, COPIES.1);
+    let copies: Vec<Array2<f64>> = (0..n_copies as u64)
+        .into_par_iter()
+        .map(|copy| {
+            let rng = &mut stream(problem.seed.rotate_left(32), copy);
+            run.check()
+                .map(|()| inherited::simulate(labels, layout, rng))
+        })
+        .collect::<Result<_>>()?;
+    solve(&Problem {
+        labels: labels.view(),
+        simulated: copies.iter().map(|copy| copy.view()).collect(),
+        layout,
+        settings,
+        seed: problem.seed,
+    })
+}
+
 /// The modules that score at least `min_score`, best first.
 pub fn search(problem: &Problem, run: &Run) -> Result<Vec<Module>> {
-    let table = Table::new(problem.labels, problem.settings.own_rates, run)?;
+    with_null(problem, run, |problem| modules(problem, run))
+}
+
+fn modules(problem: &Problem, run: &Run) -> Result<Vec<Module>> {
+    let table = Table::new(problem, run)?;
     match problem.settings.method {
         Method::Auto => auto::search(problem, table, false, run),
         _ => paper::search(Context::new(problem, &table), run),
@@ -118,14 +154,17 @@ pub fn search(problem: &Problem, run: &Run) -> Result<Vec<Module>> {
 ///
 /// With simulated copies, a permutation swaps each gene with one of its copies.
 pub fn permuted_scores(problem: &Problem, indices: &[u64], run: &Run) -> Result<Vec<f64>> {
-    let own_rates = problem.settings.own_rates;
-    let table = Table::new(problem.labels, own_rates, run)?;
+    with_null(problem, run, |problem| best_scores(problem, indices, run))
+}
+
+fn best_scores(problem: &Problem, indices: &[u64], run: &Run) -> Result<Vec<f64>> {
+    let table = Table::new(problem, run)?;
     let best_score = |&index: &u64| {
         let rng = &mut stream(!problem.seed, index);
         let seed = rng.next_u64();
         let mut copies: Vec<Array2<f64>> = problem.simulated.iter().map(|c| c.to_owned()).collect();
         let labels = if copies.is_empty() {
-            table.all_permuted(|unit| stream(!seed, unit))
+            table.all_permuted(!seed)
         } else {
             let mut labels = problem.labels.to_owned();
             for (gene, mut column) in labels.columns_mut().into_iter().enumerate() {
@@ -145,16 +184,11 @@ pub fn permuted_scores(problem: &Problem, indices: &[u64], run: &Run) -> Result<
             settings: problem.settings,
             seed,
         };
-        let modules = match problem.settings.method {
-            Method::Auto => auto::search(
-                &permuted,
-                Table::new(labels.view(), own_rates, run)?,
-                true,
-                run,
-            )?,
-            _ => search(&permuted, run)?,
+        let found = match problem.settings.method {
+            Method::Auto => auto::search(&permuted, Table::new(&permuted, run)?, true, run)?,
+            _ => modules(&permuted, run)?,
         };
-        Ok(modules.first().map_or(f64::NEG_INFINITY, |best| best.score))
+        Ok(found.first().map_or(f64::NEG_INFINITY, |best| best.score))
     };
     // One data set per thread at a time bounds the memory.
     let mut scores = Vec::new();

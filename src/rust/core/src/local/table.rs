@@ -1,16 +1,18 @@
 //! Labels made ready for the search: binned on each unit, with their null model.
 
-use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
+use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 use rand::Rng;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
+use super::links::{self, Link};
 use super::measure::moments;
 use super::module::Module;
 use super::normal::{cdf, quantile};
 use super::rates::{Cohort, Rates};
+use super::Problem;
 use crate::error::Result;
-use crate::rng::Stream;
+use crate::rng::stream;
 use crate::run::Run;
 
 pub const MISSING: u8 = u8::MAX;
@@ -99,22 +101,29 @@ pub struct Table {
     pub labels: Array2<f64>,
     pub rows: Vec<Row>,
     pub rates: Rates,
+    /// Empty if the units are independent, or if simulated genes stand for their dependence.
+    pub links: Vec<Link>,
     /// Standard normal and independent under the null.
     pub residuals: Array2<f32>,
 }
 
 impl Table {
-    pub fn new(labels: ArrayView2<f64>, own_rates: bool, run: &Run) -> Result<Self> {
-        Self::fit(labels.as_standard_layout().into_owned(), own_rates, run)
+    pub fn new(problem: &Problem, run: &Run) -> Result<Self> {
+        Self::fit(
+            problem.labels.as_standard_layout().into_owned(),
+            problem,
+            run,
+        )
     }
 
     /// The table with its null fitted anew, to the labels that are not masked.
-    pub fn refit(self, own_rates: bool, run: &Run) -> Result<Self> {
+    pub fn refit(self, problem: &Problem, run: &Run) -> Result<Self> {
         drop((self.rows, self.residuals));
-        Self::fit(self.labels, own_rates, run)
+        Self::fit(self.labels, problem, run)
     }
 
-    fn fit(labels: Array2<f64>, own_rates: bool, run: &Run) -> Result<Self> {
+    fn fit(labels: Array2<f64>, problem: &Problem, run: &Run) -> Result<Self> {
+        let own_rates = problem.settings.own_rates;
         let (rows, orders): (Vec<Row>, Vec<Vec<u32>>) = (0..labels.nrows())
             .into_par_iter()
             .map(|unit| {
@@ -122,7 +131,24 @@ impl Table {
                 (Row::new(labels.row(unit), &order), order)
             })
             .unzip();
-        let (rates, mut residuals) = Rates::fit(labels.view(), &orders, own_rates, run)?;
+        let (rates, residuals) = Rates::fit(labels.view(), &orders, own_rates, run)?;
+        let may_be_linked = own_rates && problem.simulated.is_empty();
+        let links = if may_be_linked && links::are_general(&residuals, problem.layout) {
+            links::fit(&residuals.drawn, problem.layout)
+        } else {
+            Vec::new()
+        };
+        let mut residuals = residuals.drawn;
+        if problem.layout.is_of_nodes() && !links.is_empty() {
+            // A node inherits its parent's whole score. Without the level, it would be no chain.
+            for ((unit, gene), residual) in residuals.indexed_iter_mut() {
+                let (mean, sd) = rates.of_gene(unit, gene);
+                *residual = mean + sd * *residual;
+            }
+            links::whiten(&links::fit(&residuals, problem.layout), &mut residuals);
+        } else {
+            links::whiten(&links, &mut residuals);
+        }
         let extremes = rates.extremes();
         for mut row in residuals.rows_mut() {
             extremes.iter().for_each(|genes| centre(&mut row, genes));
@@ -132,6 +158,7 @@ impl Table {
             labels,
             rows,
             rates,
+            links,
             residuals,
         })
     }
@@ -161,32 +188,37 @@ impl Table {
             .collect()
     }
 
-    /// The labels of `unit`, dealt out again to its observed genes as the null would deal them.
-    pub fn permuted(&self, unit: usize, rng: &mut Stream) -> Vec<f64> {
-        let labels = self.labels.row(unit);
-        let order = ascending(labels);
-        let mut drawn: Vec<(f32, u32)> = (order.iter())
-            .map(|&gene| {
-                let (mean, sd) = self.rates.of_gene(unit, gene as usize);
-                (mean + sd * rng.sample::<f32, _>(StandardNormal), gene)
-            })
-            .collect();
-        drawn.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let mut dealt = vec![f64::NAN; labels.len()];
-        for ((_, to), from) in drawn.into_iter().zip(order) {
-            dealt[to as usize] = labels[from as usize];
-        }
+    /// The labels of `units`, dealt out again to each one's observed genes as the null would deal
+    /// them. They are the rows of the result, in this order.
+    pub fn permuted(&self, units: &[usize], seed: u64) -> Array2<f64> {
+        let n_genes = self.n_genes();
+        let draw = |unit: usize| -> Vec<f32> {
+            let rng = stream(seed, unit as u64);
+            rng.sample_iter(StandardNormal).take(n_genes).collect()
+        };
+        let linked = links::draws(&self.links, units, draw);
+        let mut dealt = Array2::from_elem((units.len(), n_genes), f64::NAN);
+        let cells = dealt.as_slice_mut().expect("standard layout");
+        (cells.par_chunks_mut(n_genes).zip(units)).for_each(|(dealt, &unit)| {
+            let errors = linked.get(&unit).cloned().unwrap_or_else(|| draw(unit));
+            let labels = self.labels.row(unit);
+            let order = ascending(labels);
+            let mut drawn: Vec<(f32, u32)> = (order.iter())
+                .map(|&gene| {
+                    let (mean, sd) = self.rates.of_gene(unit, gene as usize);
+                    (mean + sd * errors[gene as usize], gene)
+                })
+                .collect();
+            drawn.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            for ((_, to), from) in drawn.into_iter().zip(order) {
+                dealt[to as usize] = labels[from as usize];
+            }
+        });
         dealt
     }
 
-    /// All labels, permuted. `streams` gives each unit's generator.
-    pub fn all_permuted(&self, streams: impl Fn(u64) -> Stream + Sync) -> Array2<f64> {
-        let mut all = Array2::zeros(self.labels.dim());
-        let cells = all.as_slice_mut().expect("standard layout");
-        (cells.par_chunks_mut(self.n_genes()).enumerate()).for_each(|(unit, row)| {
-            row.copy_from_slice(&self.permuted(unit, &mut streams(unit as u64)));
-        });
-        all
+    pub fn all_permuted(&self, seed: u64) -> Array2<f64> {
+        self.permuted(&(0..self.rows.len()).collect::<Vec<_>>(), seed)
     }
 }
 
@@ -210,7 +242,7 @@ fn standardise(mut row: ArrayViewMut1<f32>) {
     row.mapv_inplace(|x| (x - mean as f32) / sd as f32);
 }
 
-/// The model is least exact for the genes of extreme level, so what they share is taken out.
+/// The model is least exact for the genes of extreme rate, so what they share is taken out.
 fn centre(row: &mut ArrayViewMut1<f32>, genes: &[usize]) {
     let values: Vec<f64> = genes.iter().map(|&gene| f64::from(row[gene])).collect();
     let mean = moments(&values).0 as f32;

@@ -5,6 +5,7 @@
 //! score = m KL(n/m ‖ Σ q_g / m) - Σ_e log(intervals on e) - log(choices of d) - cost of the units.
 
 use super::boxes::{fit_sides, Side};
+use super::lifts::{self, Lift};
 use crate::local::evidence::excess;
 use crate::local::measure::is_most;
 use crate::local::search::Context;
@@ -34,7 +35,13 @@ pub fn score(cx: Context, module: &Module) -> f64 {
         .map(|&gene| misses[gene])
         .max()
         .unwrap_or(0);
-    let expected = expected_by_misses(cx, &sides, &eligible, of_members.min(most_misses));
+    let chances: Vec<Vec<f32>> = sides.iter().map(|side| chances_of(cx, side)).collect();
+    let expected = expected_by_misses(
+        &chances,
+        |_, chance| TOLERANCE * chance,
+        &eligible,
+        of_members.min(most_misses),
+    );
     let (mut analytic, mut allowed) = (0.0, 0);
     for (d, &expected) in expected.iter().enumerate() {
         let matches = eligible.iter().filter(|&&gene| misses[gene] <= d).count();
@@ -46,26 +53,39 @@ pub fn score(cx: Context, module: &Module) -> f64 {
     let cost = sides.iter().map(|side| side.cost).sum::<f64>()
         + ((most_misses + 1) as f64).ln()
         + cx.layout.cost(n_units);
+    if analytic >= cost && !cx.table.links.is_empty() {
+        let matches: Vec<bool> = (0..n_genes)
+            .map(|gene| is_most(observed[gene], n_units) && misses[gene] <= allowed)
+            .collect();
+        let count = matches.iter().filter(|&&is_match| is_match).count() as f64;
+        let lifts: Vec<Lift> = (0..sides.len())
+            .map(|side| Lift::count(cx, &sides, &chances, side, &matches))
+            .collect();
+        let expected = lifts::settled(count, |share| {
+            let lifted: Vec<_> = lifts.iter().map(|lift| lift.at(share)).collect();
+            let lifted = |side: usize, chance| lifted[side](chance);
+            expected_by_misses(&chances, lifted, &eligible, allowed)[allowed]
+        });
+        analytic = analytic.min(excess(count, expected, eligible.len() as f64));
+    }
     if analytic < cost {
         return analytic - cost;
     }
     let units: Vec<usize> = sides.iter().map(|side| side.unit).collect();
     let bounds: Vec<(f64, f64)> = (sides.iter())
         .map(|side| {
-            let bins = &cx.table.rows[side.unit].bins;
+            let (low, high) = side.range(cx);
             // An interval at the end of the real labels is open, as simulated ones may go further.
             let open = cx.settings.measure == Measure::Distance;
-            let low = if open && side.first == 0 {
-                f64::MIN
-            } else {
-                bins[side.first].low
-            };
-            let high = if open && side.last + 1 == bins.len() {
-                f64::MAX
-            } else {
-                bins[side.last].high
-            };
-            (low, high)
+            let is_top = side.last + 1 == cx.table.rows[side.unit].bins.len();
+            (
+                if open && side.first == 0 {
+                    f64::MIN
+                } else {
+                    low
+                },
+                if open && is_top { f64::MAX } else { high },
+            )
         })
         .collect();
     let simulated = cx.against_simulated(&units, |labels| {
@@ -79,34 +99,37 @@ pub fn score(cx: Context, module: &Module) -> f64 {
     analytic.min(simulated) - cost
 }
 
+/// Each gene's chance of being inside, by its rate; NaN where its label is missing.
+fn chances_of(cx: Context, side: &Side) -> Vec<f32> {
+    let row = &cx.table.rows[side.unit];
+    let chance = |gene: usize| match row.codes[gene] {
+        MISSING => f64::NAN,
+        _ => row.chance(
+            side.first,
+            side.last,
+            cx.table.rates.of_gene(side.unit, gene),
+        ),
+    };
+    let chances: Vec<f64> = (0..row.codes.len()).map(chance).collect();
+    let scale = side.all_inside / chances.iter().filter(|x| !x.is_nan()).sum::<f64>();
+    chances.iter().map(|x| (x * scale) as f32).collect()
+}
+
 /// How many of `genes` the null puts outside at most d intervals, for d up to `most_misses`.
 fn expected_by_misses(
-    cx: Context,
-    sides: &[Side],
+    chances: &[Vec<f32>],
+    corrected: impl Fn(usize, f64) -> f64,
     genes: &[usize],
     most_misses: usize,
 ) -> Vec<f64> {
     // A row of chances for each number of misses so far.
     let mut by_misses = vec![vec![0.0; genes.len()]; most_misses + 1];
     by_misses[0].fill(1.0);
-    for side in sides {
-        let row = &cx.table.rows[side.unit];
-        let mut chances: Vec<f64> = (0..row.codes.len())
-            .map(|gene| match row.codes[gene] {
-                MISSING => f64::NAN,
-                _ => row.chance(
-                    side.first,
-                    side.last,
-                    cx.table.rates.of_gene(side.unit, gene),
-                ),
-            })
-            .collect();
-        let modelled: f64 = chances.iter().filter(|chance| !chance.is_nan()).sum();
-        let scale = TOLERANCE * side.all_inside / modelled;
-        // `min` turns a missing label into a sure hit.
-        chances = genes
-            .iter()
-            .map(|&gene| (chances[gene] * scale).min(1.0))
+    for (side, chances) in chances.iter().enumerate() {
+        // `min` turns the NaN of a missing label into a sure hit.
+        let chances: Vec<f64> = (genes.iter())
+            .map(|&gene| f64::from(chances[gene]))
+            .map(|chance| corrected(side, chance).min(1.0))
             .collect();
         for d in (0..=most_misses).rev() {
             let (fewer, current) = by_misses.split_at_mut(d);

@@ -70,6 +70,12 @@ impl Side {
         })
     }
 
+    /// The lowest and the highest label inside.
+    pub fn range(&self, cx: Context) -> (f64, f64) {
+        let bins = &cx.table.rows[self.unit].bins;
+        (bins[self.first].low, bins[self.last].high)
+    }
+
     pub fn holds(&self, code: u8) -> bool {
         (self.first..=self.last).contains(&(code as usize))
     }
@@ -83,7 +89,7 @@ impl Side {
         )
     }
 
-    fn share_of_all(&self, cx: Context) -> f64 {
+    pub fn share_of_all(&self, cx: Context) -> f64 {
         self.all_inside / cx.table.rows[self.unit].observed as f64
     }
 
@@ -102,11 +108,7 @@ impl Side {
             .min(member);
         (
             (member / other).ln() as f32,
-            if misses == Misses::Barred {
-                f32::NEG_INFINITY
-            } else {
-                ((1.0 - member) / (1.0 - other)).ln() as f32
-            },
+            ((1.0 - member) / (1.0 - other)).ln() as f32,
         )
     }
 }
@@ -142,8 +144,6 @@ pub enum Misses {
     Forgiven,
     /// What the members' own misses suggest.
     Weighed,
-    /// Its membership.
-    Barred,
 }
 
 /// Alternates between the best units for the members and the best members for the units.

@@ -16,6 +16,8 @@ use crate::local::Module;
 
 const MAX_STEPS: usize = 16;
 const FEWEST_UNITS: usize = 4;
+/// A faint module has at least this many units, or all of them.
+pub const WIDE: usize = 256;
 /// A member's correlation with the template has at most this p-value.
 const LARGEST_P: f64 = 0.01;
 /// The nats that it takes to name a template's value on one unit, when it must be named.
@@ -36,11 +38,28 @@ fn profiles(cx: Context, module: &Module) -> Vec<Vec<f64>> {
         .collect()
 }
 
+/// A module is either clear on each of its units, or faint and spread over many: then no unit
+/// pays for itself, and the seed's are all kept.
+pub fn climb(cx: Context, seed: Module) -> Option<Module> {
+    // What the links miss of inherited labels is such a faint correlation.
+    let is_inherited = cx.layout.is_of_nodes() && !cx.table.links.is_empty();
+    let is_wide = seed.units.len() >= WIDE.min(cx.layout.n_units()) && !is_inherited;
+    let faint = is_wide.then(|| alternate(cx, seed.clone(), |module| module.units.clone()));
+    let clear = alternate(cx, seed, |module| {
+        cx.layout.best_connected(&unit_gains(cx, module))
+    });
+    (faint.flatten().into_iter().chain(clear)).max_by(|a, b| a.score.total_cmp(&b.score))
+}
+
 /// Alternates between the best units for the members and the best members for the units.
-pub fn climb(cx: Context, mut module: Module) -> Option<Module> {
+fn alternate(
+    cx: Context,
+    mut module: Module,
+    best_units: impl Fn(&Module) -> Vec<usize>,
+) -> Option<Module> {
     for step in 0..MAX_STEPS {
         let before = (module.units.clone(), module.genes.len());
-        module.units = cx.layout.best_connected(&unit_gains(cx, &module));
+        module.units = best_units(&module);
         if module.units.len() < FEWEST_UNITS {
             return None;
         }

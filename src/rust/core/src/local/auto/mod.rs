@@ -1,11 +1,15 @@
 //! The search that needs no threshold: seed, climb, score, and mask what is accepted.
 //!
 //! A large module distorts the null of every unit that it lies on. So each round accepts only
-//! modules that come near its best, and the next round fits the null again without them.
+//! modules that come near its best, or that are clear and lie elsewhere, and the next round fits
+//! the null again without them.
 
+mod anchors;
 mod box_score;
 mod boxes;
 mod correlation;
+mod lifts;
+mod mixture;
 mod monotone;
 mod seeds;
 mod sharpen;
@@ -15,7 +19,7 @@ mod trend;
 
 use rayon::prelude::*;
 
-use super::module::distinct;
+use super::module::{distinct, shared};
 use super::search::Context;
 use super::table::Table;
 use super::{paper, Measure, Module, Problem};
@@ -23,6 +27,7 @@ use crate::error::Result;
 use crate::run::Run;
 
 const SHARE_OF_BEST: f64 = 0.25;
+const CLEAR_SCORE: f64 = 50.0;
 /// A part replaces a module only if it scores this much more for each gene.
 const PURER: f64 = 1.15;
 const MAX_ROUNDS: u64 = 40;
@@ -45,22 +50,39 @@ pub(super) fn search(
         else {
             break;
         };
-        let needed = settings.min_score.max(best * SHARE_OF_BEST);
+        let near_best = settings.min_score.max(best * SHARE_OF_BEST);
+        let mut is_distorted = vec![false; problem.layout.n_units()];
+        for module in candidates.iter().filter(|module| module.score >= near_best) {
+            module
+                .units
+                .iter()
+                .for_each(|&unit| is_distorted[unit] = true);
+        }
+        let is_accepted = |module: &Module| {
+            module.score >= near_best
+                || (module.score >= settings.min_score.max(CLEAR_SCORE)
+                    && !module.units.iter().any(|&unit| is_distorted[unit]))
+        };
 
-        let mut is_fresh = true;
+        let mut masked_units: Vec<usize> = Vec::new();
         for candidate in candidates {
             run.check()?;
             let cx = Context::new(problem, &table);
-            let current = if is_fresh {
+            let current = if masked_units.is_empty() {
                 Some(candidate)
+            } else if settings.measure == Measure::Trend
+                && shared(&masked_units, &candidate.units) > 0
+            {
+                // A climb keeps a trend's path, which the masked module may have chosen.
+                None
             } else {
                 climb(cx, candidate).map(|module| with_score(cx, module))
             };
-            if let Some(core) = current.filter(|module| module.score >= needed) {
-                let core = purest_part(cx, core);
-                let module = finish(cx, &core);
+            if let Some(core) = current.filter(is_accepted) {
+                let (core, rivals) = purest_part(cx, core);
+                let module = finish(cx, &core, &rivals);
                 table.mask(&core);
-                is_fresh = false;
+                masked_units.extend(&core.units);
                 if let Some(module) = module {
                     table.mask(&module);
                     add(problem, &mut accepted, module);
@@ -70,7 +92,7 @@ pub(super) fn search(
         if best_only {
             break;
         }
-        table = table.refit(settings.own_rates, run)?;
+        table = table.refit(problem, run)?;
     }
     if settings.measure == Measure::State && settings.min_units == 1 {
         accepted.extend(box_score::single_units(Context::new(problem, &table)));
@@ -101,10 +123,10 @@ fn candidates(cx: Context, round: u64, run: &Run) -> Result<Vec<Module>> {
     let seeds = match cx.settings.measure {
         Measure::Distance => [
             seeds::dense_cells(cx, round, run)?,
-            seeds::neighbourhoods(cx, round, run)?,
+            anchors::neighbourhoods(cx, round, run)?,
         ]
         .concat(),
-        Measure::Correlation => seeds::neighbourhoods(cx, round, run)?,
+        Measure::Correlation => anchors::neighbourhoods(cx, round, run)?,
         Measure::State => seeds::shared_states(cx, round),
         Measure::Trend => trend::best_paths(cx, round, run)?,
     };
@@ -145,23 +167,41 @@ pub(super) fn with_score(cx: Context, module: Module) -> Module {
 }
 
 /// Two modules that agree on the units that they share climb to their union. This takes one of
-/// them out again, if it is significant; the other is found once that one is masked.
-fn purest_part(cx: Context, mut module: Module) -> Module {
-    if matches!(cx.settings.measure, Measure::Distance | Measure::State) {
-        while let Some(part) = split::best_part(cx, &module) {
-            let part = with_score(cx, part);
-            let per_gene = |module: &Module| module.score / module.genes.len() as f64;
-            if part.score < cx.settings.min_score || per_gene(&part) < PURER * per_gene(&module) {
-                break;
+/// them out again, if it is significant; the other is found once that one is masked. Also returns
+/// the genes that are known to be the other's.
+fn purest_part(cx: Context, mut module: Module) -> (Module, Vec<usize>) {
+    let mut rivals = Vec::new();
+    match cx.settings.measure {
+        Measure::Distance => {
+            while let Some(part) = split::best_part(cx, &module) {
+                let part = with_score(cx, part);
+                let per_gene = |module: &Module| module.score / module.genes.len() as f64;
+                if part.score < cx.settings.min_score || per_gene(&part) < PURER * per_gene(&module)
+                {
+                    break;
+                }
+                module = part;
             }
-            module = part;
         }
+        Measure::State | Measure::Trend => {
+            while let Some([part, other]) = mixture::divide(cx, &module) {
+                let part = with_score(cx, part);
+                if part.score < cx.settings.min_score || part.genes.len() >= module.genes.len() {
+                    break;
+                }
+                rivals.extend(other.genes);
+                module = part;
+            }
+        }
+        Measure::Correlation => {}
     }
-    module
+    rivals.retain(|gene| module.genes.binary_search(gene).is_err());
+    rivals.sort_unstable();
+    (module, rivals)
 }
 
 /// Settles the members of a significant module, and holds them to the user's threshold.
-fn finish(cx: Context, core: &Module) -> Option<Module> {
+fn finish(cx: Context, core: &Module, rivals: &[usize]) -> Option<Module> {
     let mut module = core.clone();
     let sharpened = match cx.settings.measure {
         Measure::Distance => {
@@ -172,6 +212,9 @@ fn finish(cx: Context, core: &Module) -> Option<Module> {
         Measure::State => None,
     };
     module.genes = sharpened.unwrap_or(module.genes);
+    module
+        .genes
+        .retain(|gene| rivals.binary_search(gene).is_err());
     if cx.settings.threshold.is_some() {
         module = paper::within_threshold(cx, module);
     }

@@ -1,17 +1,13 @@
 //! Where the climbs start: small sets of units on which more genes agree than the null expects.
 
-use ndarray::{Array2, Axis};
-use rand::seq::index::sample;
 use rayon::prelude::*;
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::error::Result;
 use crate::local::evidence::excess;
-use crate::local::measure::is_most;
 use crate::local::module::sort_best_first;
 use crate::local::search::Context;
 use crate::local::table::MISSING;
-use crate::local::{Measure, Module};
+use crate::local::Module;
 use crate::rng::{stream, Stream};
 use crate::run::Run;
 
@@ -21,13 +17,13 @@ const CELLS_PER_TRIPLE: usize = 3;
 const LEAST_EXCESS: f64 = 5.0;
 
 /// The best `per_unit` seeds for each unit of the tree, and a few more for small trees.
-fn best(cx: Context, mut seeds: Vec<Module>, per_unit: usize) -> Vec<Module> {
+pub fn best(cx: Context, mut seeds: Vec<Module>, per_unit: usize) -> Vec<Module> {
     sort_best_first(&mut seeds);
     seeds.truncate(per_unit * (cx.layout.n_units() + 16));
     seeds
 }
 
-fn round_stream(cx: Context, round: u64, task: usize) -> Stream {
+pub fn round_stream(cx: Context, round: u64, task: usize) -> Stream {
     stream(cx.problem.seed.wrapping_add(round), task as u64)
 }
 
@@ -198,94 +194,4 @@ pub fn shared_states(cx: Context, round: u64) -> Vec<Module> {
             )
         })
         .collect()
-}
-
-/// Random windows of units, as (size, windows for every 16 units of the tree, anchors in each).
-const WINDOWS: [(usize, usize, usize); 4] =
-    [(5, 64, 64), (10, 16, 128), (24, 4, 256), (64, 2, 256)];
-/// The tail probabilities at which an anchor's neighbours are counted.
-const TAILS: [f64; 4] = [1e-2, 2e-3, 2e-4, 1e-5];
-
-/// In random windows of units, the gene that most others correlate with, and those others.
-pub fn neighbourhoods(cx: Context, round: u64, run: &Run) -> Result<Vec<Module>> {
-    let n_units = cx.layout.n_units();
-    // The grid finds the small distance modules.
-    let skipped = usize::from(cx.settings.measure == Measure::Distance);
-    let mut seeds = Vec::new();
-    for (kind, &(size, density, anchors)) in WINDOWS.iter().enumerate().skip(skipped) {
-        if n_units < 4.max(size / 2) {
-            break;
-        }
-        let n_windows = (n_units * density).div_ceil(16);
-        let found: Vec<Option<Module>> = (0..n_windows)
-            .into_par_iter()
-            .map(|window| {
-                run.check()?;
-                let rng = &mut round_stream(cx, round, 1 + window * WINDOWS.len() + kind);
-                let units = cx.layout.grow(window * n_units / n_windows, size, rng);
-                Ok(best_anchor(cx, units, anchors, rng))
-            })
-            .collect::<Result<_>>()?;
-        seeds.extend(best(cx, found.into_iter().flatten().collect(), 1));
-    }
-    Ok(seeds)
-}
-
-fn best_anchor(
-    cx: Context,
-    units: Vec<usize>,
-    n_anchors: usize,
-    rng: &mut Stream,
-) -> Option<Module> {
-    let (n_genes, degrees) = (cx.table.n_genes(), units.len() as f64 - 2.0);
-    let student = StudentsT::new(0.0, 1.0, degrees).ok()?;
-    let cuts = TAILS.map(|tail| {
-        let t = student.inverse_cdf(1.0 - tail);
-        (t / (degrees + t * t).sqrt()) as f32
-    });
-    let directions = directions(cx, &units);
-    let anchors = sample(rng, n_genes, n_anchors.min(n_genes)).into_vec();
-    let mut best = (3.0, Vec::new());
-    for anchors in anchors.chunks(16) {
-        let correlations = directions.select(Axis(1), anchors).t().dot(&directions);
-        for row in correlations.as_standard_layout().outer_iter() {
-            let row = row.to_slice().expect("standard layout");
-            for (cut, tail) in cuts.into_iter().zip(TAILS) {
-                // The anchor is among its own neighbours.
-                let count = row
-                    .iter()
-                    .map(|&r| u32::from(r > cut))
-                    .sum::<u32>()
-                    .saturating_sub(1);
-                let expected = n_genes as f64 * tail;
-                if count < 2 || f64::from(count) < expected {
-                    break;
-                }
-                let evidence = excess(count.into(), expected, n_genes as f64);
-                if evidence > best.0 {
-                    best = (
-                        evidence,
-                        (0..n_genes).filter(|&gene| row[gene] > cut).collect(),
-                    );
-                }
-            }
-        }
-    }
-    (!best.1.is_empty()).then(|| Module::new(best.1, units, 0.0).scored(best.0))
-}
-
-/// Each gene's residuals on `units`, centred and of length 1; 0 where they are missing.
-fn directions(cx: Context, units: &[usize]) -> Array2<f32> {
-    let mut block = cx.table.residuals.select(Axis(0), units);
-    let observed = block.mapv(|x| f32::from(!x.is_nan()));
-    block.mapv_inplace(|x| if x.is_nan() { 0.0 } else { x });
-    let counts = observed.sum_axis(Axis(0));
-    block -= &(block.sum_axis(Axis(0)) / counts.mapv(|n| n.max(1.0)));
-    block *= &observed;
-    let mut scales = block.mapv(|x| x * x).sum_axis(Axis(0));
-    scales.zip_mut_with(&counts, |scale, &n| {
-        let usable = is_most(n as usize, units.len()) && n >= 4.0 && *scale > 0.0;
-        *scale = if usable { scale.sqrt().recip() } else { 0.0 };
-    });
-    block * scales
 }

@@ -1,4 +1,4 @@
-//! Finds a part of a distance or state module that is better described as a module of its own.
+//! Finds a part of a distance module that is better described as a module of its own.
 
 use rayon::prelude::*;
 
@@ -8,7 +8,7 @@ use crate::local::measure::moments;
 use crate::local::module::shared;
 use crate::local::search::Context;
 use crate::local::table::MISSING;
-use crate::local::{Measure, Module};
+use crate::local::Module;
 
 /// The most units, inside the module and again beside it, on which to divide the members.
 const MOST_UNITS: usize = 12;
@@ -24,13 +24,7 @@ const GAP: f64 = 2.2;
 const OWN_UNIT_RATIO: f64 = 2.0;
 
 pub fn best_part(cx: Context, module: &Module) -> Option<Module> {
-    // Intervals clip the members' noise, so only a state can be asked of every label.
-    let misses = if cx.settings.measure == Measure::State {
-        Misses::Barred
-    } else {
-        Misses::Weighed
-    };
-    let whole = climb(cx, module.clone(), misses)?;
+    let whole = climb(cx, module.clone(), Misses::Weighed)?;
     let (n_genes, n) = (cx.table.n_genes(), whole.genes.len());
     let evidence_per_gene = (whole.score + ln_choose(n_genes, n)) / n as f64;
     let gain = |part: &Module| {
@@ -47,7 +41,7 @@ pub fn best_part(cx: Context, module: &Module) -> Option<Module> {
     };
     let parts: Vec<Module> = halves(cx, &whole)
         .into_par_iter()
-        .filter_map(|half| climb(cx, half, misses))
+        .filter_map(|half| climb(cx, half, Misses::Weighed))
         .collect();
     let gains = parts
         .into_iter()
@@ -57,7 +51,7 @@ pub fn best_part(cx: Context, module: &Module) -> Option<Module> {
         .map(|(_, part)| part)
 }
 
-/// The members in the state on a unit, or their lowest and their highest third there.
+/// The lowest and the highest third of the members, on each of some units.
 fn halves(cx: Context, module: &Module) -> Vec<Module> {
     let some = |units: Vec<usize>| {
         let step = units.len().div_ceil(MOST_UNITS).max(1);
@@ -68,25 +62,12 @@ fn halves(cx: Context, module: &Module) -> Vec<Module> {
         let row = &cx.table.rows[unit];
         let mut genes = module.genes.clone();
         genes.retain(|&gene| row.codes[gene] != MISSING);
-        let mut add = |genes: &[usize]| {
-            if genes.len() >= 2
-                && genes.len() as f64 <= (1.0 - LEAST_SHARE) * module.genes.len() as f64
-            {
-                halves.push(Module::new(
-                    genes.to_vec(),
-                    module.units.clone(),
-                    module.variant,
-                ));
+        genes.sort_by_key(|&gene| row.codes[gene]);
+        let third = genes.len() / 3;
+        if third >= 2 {
+            for half in [&genes[..third], &genes[genes.len() - third..]] {
+                halves.push(Module::new(half.to_vec(), module.units.clone(), 0.0));
             }
-        };
-        if cx.settings.measure == Measure::State {
-            genes.retain(|&gene| cx.table.labels[[unit, gene]] == module.variant);
-            add(&genes);
-        } else {
-            genes.sort_by_key(|&gene| row.codes[gene]);
-            let third = genes.len() / 3;
-            add(&genes[..third]);
-            add(&genes[genes.len() - third..]);
         }
     }
     halves

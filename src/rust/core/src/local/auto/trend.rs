@@ -4,6 +4,7 @@
 //! module must therefore also beat permuted labels.
 
 use ndarray::ArrayView2;
+use rand::RngCore;
 use rayon::prelude::*;
 
 use super::monotone::{Walk, LONGEST_PATH, MOST_CHANGES};
@@ -113,9 +114,7 @@ fn levels_by_length(labels: ArrayView2<f64>, upwards: &[usize], direction: f64) 
 
 /// For each unit and direction, the best path that ends there. Its genes are left to [`gather`].
 pub fn best_paths(cx: Context, round: u64, run: &Run) -> Result<Vec<Module>> {
-    let permuted = cx
-        .table
-        .all_permuted(|unit| stream(cx.problem.seed ^ round, unit));
+    let permuted = cx.table.all_permuted(cx.problem.seed ^ round);
     let best_path = |bottom: usize, direction: f64| {
         let upwards: Vec<usize> = cx.layout.upwards(bottom).take(LONGEST_PATH).collect();
         let lengths = cx.settings.min_units..=upwards.len();
@@ -189,13 +188,8 @@ pub fn score(cx: Context, module: &Module) -> f64 {
     let copies = (PERMUTED_GENES / n_genes).clamp(4, MOST_COPIES);
     let rng = &mut stream(cx.problem.seed, u64::MAX);
     for _ in 0..copies {
-        let rows: Vec<Vec<f64>> = upwards
-            .iter()
-            .map(|&unit| cx.table.permuted(unit, rng))
-            .collect();
-        for gene in 0..n_genes {
-            let labels: Vec<f64> = rows.iter().map(|row| row[gene]).collect();
-            by_chance.add(walk.surprise_of(&labels, module.variant));
+        for labels in cx.table.permuted(&upwards, rng.next_u64()).columns() {
+            by_chance.add(walk.surprise_of(&labels.to_vec(), module.variant));
         }
     }
     let (permuted, least) = levels.over_permuted(&by_chance, copies);
