@@ -132,8 +132,8 @@ random_subtree <- function(tree, size, path) {
   pick <- function(x) x[[sample.int(length(x), 1L)]]
   draw_size <- function(most) draw_between(min(size[[1L]], most), min(size[[2L]], most))
   if (path) {
-    tree$edge.length <- rep(1, nrow(tree$edge))
-    depths <- ape::node.depth.edgelength(tree)[tree$edge[, 2L]]
+    tree$edge.length <- NULL
+    depths <- node_depths(tree)[tree$edge[, 2L]]
     size <- draw_size(max(depths))
     edges <- pick(which(depths >= size))
     while (length(edges) < size) {

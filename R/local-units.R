@@ -36,9 +36,8 @@ measured_rows <- function(rows, labels, twin = label_units(labels)$twin) {
     rows <- setdiff(rows, twin)
   }
   nodes <- if (on_nodes(labels)) rows else tree$edge[rows, 2L]
-  tree$edge.length <- rep(1, nrow(tree$edge))
-  attr(tree, "order") <- NULL
-  rows[order(ape::node.depth.edgelength(tree)[nodes])]
+  tree$edge.length <- NULL
+  rows[order(node_depths(tree)[nodes])]
 }
 
 edges_between <- function(nodes, tree) {

@@ -27,9 +27,8 @@ if ("large" %in% commandArgs(TRUE)) {
   time_search(5000, 500)
   time_search(20000, 124)
   for (measure in measures[-1L]) time_search(20000, 500, measure)
-  for (method in c("grower", "splitter")) {
-    for (n_genes in c(5000, 20000)) time_search(n_genes, 500, method = method, threshold = 0.3)
-  }
+  for (method in c("grower", "splitter")) time_search(5000, 500, method = method, threshold = 0.3)
+  time_search(20000, 500, method = "splitter", threshold = 0.3)
   quit()
 }
 
