@@ -10,7 +10,11 @@
 #' @examples
 #' set.seed(1)
 #' simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 100, n_pairs = 5)
-#' coevrj_compare_trees(coevrj(simulated), coevrj(simulated, pair_model = "none", chains = 1))
+#' # A rough fit is enough for an example.
+#' rough <- coevrj_until(ess = 30, asdsf = 0.1, rhat = 1.2, pair_difference = 0.3)
+#' with_pairs <- coevrj(simulated, until = rough)
+#' without <- coevrj(simulated, pair_model = "none", chains = 1, until = rough)
+#' coevrj_compare_trees(with_pairs, without)
 #' @export
 coevrj_compare_trees <- function(x, y, labels = NULL) {
   fits <- list(check_fit(x), check_fit(y))

@@ -22,5 +22,9 @@ that only one of them has. The usual comparison is of a model with pairs and
 \examples{
 set.seed(1)
 simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 100, n_pairs = 5)
-coevrj_compare_trees(coevrj(simulated), coevrj(simulated, pair_model = "none", chains = 1))
+# A rough fit is enough for an example.
+rough <- coevrj_until(ess = 30, asdsf = 0.1, rhat = 1.2, pair_difference = 0.3)
+with_pairs <- coevrj(simulated, until = rough)
+without <- coevrj(simulated, pair_model = "none", chains = 1, until = rough)
+coevrj_compare_trees(with_pairs, without)
 }
