@@ -58,7 +58,9 @@ check_gene_names <- function(genes, arg, call = caller_env()) {
     stop_argument(genes, "made of vectors of names", arg, call)
   }
   if (is.double(genes)) {
-    return(ifelse(is.na(genes), NA_character_, sprintf("%.15g", genes)))
+    return(ifelse(is.na(c(genes)), NA_character_, sprintf("%.15g", genes)))
   }
-  trimws(genes, whitespace = "[\\h\\v]")
+  genes <- as.character(genes)
+  valid <- validEnc(genes)
+  replace(genes, valid, trimws(genes[valid], whitespace = "[\\h\\v]"))
 }

@@ -21,7 +21,7 @@
 #' * `dropped`, a data frame with the `name` of whatever was left out, and the `reason`;
 #' * `simulated`, a list of matrices like it of genes that evolve independently, if the labels come
 #'   from a model that can draw them. [local_search()] uses them as its null. They follow
-#'   arithmetic, a choice of genes, `cbind()`, and any recoding in which equal labels stay equal,
+#'   arithmetic, a choice of genes, `cbind()` of labels that all have them, and recodings
 #'   such as `pmin()` or `x[x > 1] <- 1`. `apply()` returns a plain matrix, without them.
 #' @seealso [labels_rank()] for transformations.
 #' @examples

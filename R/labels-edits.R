@@ -20,14 +20,19 @@ follow_edits <- function(labels) {
   if (!is.null(recode)) {
     simulated <- lapply(simulated, recode)
   } else if (mean(colSums(changed, na.rm = TRUE) > 0L) > most_corrected || is.logical(basis)) {
-    inform_coevrs("dropped", "Leaving out the simulated genes, which cannot follow how the labels
-                              were changed. The search is less sure without them.")
+    inform_dropped_null()
     simulated <- list()
   }
   with_values(labels, values, simulated)
 }
 
-# The function that turned `old` into `new`, if equal labels stayed equal; otherwise NULL.
+inform_dropped_null <- function() {
+  inform_coevrs("dropped", "Leaving out the simulated genes, which cannot follow how the labels were
+                            changed. The search needs them to tell weak modules from chance.")
+}
+
+# The function that turned `old` into `new`, if equal labels stayed equal; otherwise NULL. Among
+# continuous labels that is no test, so there the order must be kept or reversed.
 recoding <- function(old, new) {
   known <- is.finite(old) & is.finite(new)
   from <- as.double(old[known])
@@ -39,6 +44,10 @@ recoding <- function(old, new) {
     return(identity)
   }
   first <- !duplicated(from)
+  in_order <- to[first][order(from[first])]
+  if (sum(first) > 32L && is.unsorted(in_order) && is.unsorted(-in_order)) {
+    return(NULL)
+  }
   if (sum(first) == 1L) {
     return(function(x) replace(x, TRUE, to[[1L]]))
   }
@@ -56,7 +65,12 @@ recoding_by_row <- function(old, new) {
 
 #' @export
 cbind.coevrs_labels <- function(...) {
-  parts <- Filter(Negate(is.null), list(...))
+  parts <- list(...)
+  # As in base R, a bare vector's column is named after its variable.
+  written <- as.list(substitute(list(...)))[-1L]
+  is_bare <- vapply(written, is.symbol, NA) & !nzchar(rlang::names2(parts))
+  names(parts) <- replace(rlang::names2(parts), is_bare, as.character(written[is_bare]))
+  parts <- Filter(Negate(is.null), parts)
   is_labels <- vapply(parts, inherits, NA, "coevrs_labels")
   if (!all(is_labels)) {
     parts[is_labels] <- lapply(parts[is_labels], label_values)
@@ -64,12 +78,18 @@ cbind.coevrs_labels <- function(...) {
   }
   call <- environment()
   tree <- attr(parts[[1L]], "tree")
-  parts <- lapply(unname(parts), check_labels, tree, "labels", call)
+  parts <- lapply(unname(parts), function(part) {
+    is_alike <- identical(attr(part, "tree"), tree)
+    if (is_alike) follow_edits(part) else check_labels(part, tree, "labels", call)
+  })
   of_parts <- function(name) lapply(parts, attr, name)
   if (length(unique(vapply(parts, nrow, 1L))) > 1L) {
     stop_coevrs("data", "Labels on branches cannot be joined to labels on nodes.", call)
   }
   copies <- of_parts("simulated")
+  if (any(lengths(copies) == 0L) && any(lengths(copies) > 0L)) {
+    inform_dropped_null()
+  }
   values <- do.call(cbind, lapply(parts, label_values))
   new_labels(
     values, tree, colnames(values),

@@ -96,6 +96,9 @@ local_search <- function(labels, tree = attr(labels, "tree"),
     min_score = if (alpha == 1 && method != "auto") -Inf else -log(alpha),
     own_rates = check_choice(null, c("rates", "shuffle")) == "rates"
   )
+  if (settings$own_rates && length(attr(labels, "simulated")) == 0L) {
+    check_no_twins(labels)
+  }
   problem <- local_problem(labels, units, settings, state)
   found <- with_run(function(run) rs_local_search(problem, run), threads, "Searching")
   if (!is.null(state)) {
@@ -116,6 +119,25 @@ check_label_rows <- function(n_rows, tree, call = caller_env()) {
   if (n_rows > max_label_rows && inherits(tree, "phylo") && n_rows <= NROW(tree$edge) + 1L) {
     stop_coevrs("limit", "The labels have {big_number(n_rows)} rows, but the search takes at most
                           {big_number(max_label_rows)}. Prune the tree.", call)
+  }
+}
+
+# Continuous labels that were worked out from a few gains and losses are the same for all genes with
+# the same pattern at the tips. No null that is fitted to the labels alone allows for that. Their
+# mark is many groups of identical genes, where planted or real modules make only a few.
+check_no_twins <- function(labels, call = caller_env()) {
+  values <- labels[seq_len(min(nrow(labels), 64L)), , drop = FALSE]
+  keys <- colSums(values * sin(seq_len(nrow(values))), na.rm = TRUE)
+  twins <- match(unique(keys[duplicated(keys)]), keys)
+  is_continuous <- vapply(twins, function(gene) length(unique(values[, gene])) >= 8L, NA)
+  if (sum(is_continuous) >= 10L) {
+    stop_coevrs("data", c(
+      "{sum(is_continuous)} groups of genes have identical labels, as reconstructions from the same
+       pattern at the tips do. They would pass for modules.",
+      i = "Labels from {.fn labels_from_profiles} or {.fn labels_from_counts} carry the simulated
+           genes that allow for this. {.fn apply} and files lose those.",
+      i = "{.code null = \"shuffle\"} searches anyway, with p-values that are too small."
+    ), call)
   }
 }
 

@@ -21,7 +21,7 @@ A numeric matrix of class \code{coevrs_labels}, with these attributes:
 \item \code{dropped}, a data frame with the \code{name} of whatever was left out, and the \code{reason};
 \item \code{simulated}, a list of matrices like it of genes that evolve independently, if the labels come
 from a model that can draw them. \code{\link[=local_search]{local_search()}} uses them as its null. They follow
-arithmetic, a choice of genes, \code{cbind()}, and any recoding in which equal labels stay equal,
+arithmetic, a choice of genes, \code{cbind()} of labels that all have them, and recodings
 such as \code{pmin()} or \code{x[x > 1] <- 1}. \code{apply()} returns a plain matrix, without them.
 }
 }

@@ -25,3 +25,9 @@ test_that("spaces around a gene's name mean nothing", {
   pairs <- data.frame(gene = c(" a ", "b\u00a0", "c"), term = c("x", "x", "y"))
   expect_equal(enrich(c("a", "b"), pairs)$overlap, 2L)
 })
+
+test_that("a matrix of names counts as its names, and a name in another encoding is kept", {
+  expect_identical(check_gene_names(matrix(c("a", " b", "b", "c"), 2L), "x"), c("a", "b", "b", "c"))
+  expect_null(dim(check_gene_names(matrix(c(1, 2, 2, 3), 2L), "x")))
+  expect_identical(check_gene_names(c("caf\xe9", "a "), "x"), c("caf\xe9", "a"))
+})

@@ -33,3 +33,22 @@ test_that("cbind() joins the simulated genes, and matches the branches", {
   on_nodes <- as_labels(matrix(1, 9L), five_tips())
   expect_error(cbind(labels, on_nodes), class = "coevrs_error_data")
 })
+
+test_that("a rewriting of continuous labels is no recoding", {
+  withr::local_seed(1L)
+  values <- matrix(stats::rnorm(800L), 8L)
+  labels <- new_labels(values, five_tips(), paste0("g", 1:100), list(values[8:1, ]))
+  expect_lte(max(null_of(pmin(labels, 1))[[1L]]), 1)
+  labels[] <- apply(values, 2L, rank)
+  expect_message(expect_length(null_of(labels), 0L), "simulated genes")
+})
+
+test_that("cbind() takes what base R's takes, and says when it loses the simulated genes", {
+  labels <- counted()
+  trait <- 1:8
+  expect_identical(colnames(cbind(labels, trait, b = trait))[9:10], c("trait", "b"))
+  expect_identical(ncol(cbind(log(abs(labels)), log(abs(labels[, 1:2])))), 10L)
+  expect_equal(cbind(labels[, integer()], labels), labels)
+  expect_type(cbind(labels > 0, labels < 0), "logical")
+  expect_message(cbind(labels, as_labels(cbind(trait), five_tips())), "simulated genes")
+})

@@ -114,3 +114,25 @@ test_that("too many rows, or states, are refused", {
   labels <- planted(1L)$labels
   expect_error(local_search(labels, measure = "state"), "more than 20 different values")
 })
+
+test_that("reconstructions without their simulated genes are refused, but copied genes are not", {
+  withr::local_seed(1L)
+  tree <- ape::rtree(16L)
+  profiles <- replicate(300L, as.integer(ape::rTraitDisc(tree, rate = 0.15)) - 1L)
+  dimnames(profiles) <- list(tree$tip.label, paste0("g", 1:300))
+  labels <- suppressMessages(labels_from_profiles(profiles, tree))
+  expect_identical(nrow(local_search(labels, measure = "correlation")), 0L)
+  expect_error(local_search(label_values(labels), tree), "identical", class = "coevrs_error_data")
+
+  copied <- matrix(stats::runif(30L * 300L), 30L)
+  copied[, 1:40] <- copied[, 1L]
+  expect_gte(local_search(copied, tree, "correlation")$n_genes[[1L]], 40L)
+})
+
+test_that("inherited labels give no module in whatever order the genes come", {
+  withr::local_seed(1L)
+  tree <- ape::rtree(12L)
+  present <- replicate(1500L, as.integer(ape::rTraitDisc(tree, rate = 0.1, ancestor = TRUE)) - 1L)
+  sorted <- present[, order(apply(present, 2L, paste, collapse = ""))]
+  expect_identical(nrow(suppressMessages(local_search(sorted, tree, "correlation"))), 0L)
+})

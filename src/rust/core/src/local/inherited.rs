@@ -11,7 +11,7 @@ use ndarray::{Array2, ArrayView2};
 use rand::seq::SliceRandom;
 
 use super::Layout;
-use crate::rng::Stream;
+use crate::rng::{stream, Stream};
 
 /// Numbers of changes are told apart by their binary logarithm, up to this.
 const MOST_DOUBLINGS: u32 = 4;
@@ -19,21 +19,23 @@ const MOST_DOUBLINGS: u32 = 4;
 /// Whether the labels are on nodes, and differ from their parent's less than half as often as from
 /// another gene's there.
 pub fn are_inherited(labels: ArrayView2<f64>, layout: &Layout) -> bool {
-    let changes = |shift: usize| {
+    let changes = |parents: &[usize]| {
         let mut count = 0;
         for unit in 0..layout.n_units() {
             for &child in layout.children(unit) {
-                let pairs = labels
-                    .row(unit)
-                    .into_iter()
-                    .skip(shift)
-                    .zip(labels.row(child));
-                count += pairs.filter(|(&from, &to)| is_change(from, to)).count();
+                let pairs = parents.iter().zip(labels.row(child));
+                count += pairs
+                    .filter(|(&gene, &to)| is_change(labels[[unit, gene]], to))
+                    .count();
             }
         }
         count
     };
-    layout.is_of_nodes() && 2 * changes(0) < changes(1)
+    let own: Vec<usize> = (0..labels.ncols()).collect();
+    // Tables come sorted, so the next gene would not do for another.
+    let mut others = own.clone();
+    others.shuffle(&mut stream(0, 0));
+    layout.is_of_nodes() && 2 * changes(&own) < changes(&others)
 }
 
 fn is_change(from: f64, to: f64) -> bool {
