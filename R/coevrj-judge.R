@@ -70,10 +70,11 @@ iterations_needed <- function(fit) {
   if (!fit$warmed_up) {
     return(0)
   }
-  longest <- refining_iterations(fit)
-  excess <- if (done < longest) split_error(fit) / split_goal(fit) else 0
-  if (isTRUE(excess > 1)) {
-    return(min(round(longest), times_as_many_draws(excess^2)))
+  allowance <- refining_iterations(fit)
+  shortfall <- if (done < 4 * allowance) (split_error(fit) / split_goal(fit))^2 else 0
+  longest <- allowance * min(4, shortfall)
+  if (isTRUE(shortfall > 1 && done < longest)) {
+    return(min(round(longest), times_as_many_draws(shortfall)))
   }
   verdict <- judge(fit, thorough = FALSE)
   if (!verdict$converged) times_as_many_draws(fit$until$ess / verdict$diagnostics$ess)
@@ -112,14 +113,15 @@ split_goal <- function(fit) {
   max(fit$until$split_error, 0.63 / sqrt(length(fit$runs) * fit$max_draws))
 }
 
-# The iterations for which a run may go on for the sake of `split_error`. An iteration costs about a
-# nanosecond for each byte of a chain's caches; a clock would make the result depend on the machine.
+# The iterations for which a run may go on for the sake of `split_error`; up to four times as many
+# while it is far from that goal. An iteration costs about a nanosecond for each byte of a chain's
+# caches. A clock would make the result depend on the machine.
 refining_iterations <- function(fit) {
   spec <- fit$spec
   if (spec$pair_model != "none" || !spec$free_topology) {
     return(0)
   }
-  min(6e4, 4.5e10 / (rs_rj_cache_bytes(spec) * (1 + spec$chains) / 2))
+  min(3e4, 3e10 / (rs_rj_cache_bytes(spec) * (1 + spec$chains) / 2))
 }
 
 pair_agreement <- function(fit) {
