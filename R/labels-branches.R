@@ -57,6 +57,10 @@ parse_newick <- function(text) {
   inside <- seq_len(max(which(depth > 0L), 0L))
   nests <- length(inside) > 0L && all(depth[inside] > 0L) && all(depth[-inside] == 0L) &&
     length(inside) < length(depth) && !any(symbols[-inside] == charToRaw(","))
+  if (nests && max(depth) >= 10000L && utils::packageVersion("ape") < "5.8") {
+    stop_coevrs("limit", "A tree is {big_number(max(depth))} levels deep, which can crash ape before
+                          its version 5.8. Update ape.", NULL)
+  }
   tree <- if (nests) tryCatch(ape::read.tree(text = text), condition = function(cause) NULL)
   if (inherits(tree, "phylo") && has_tree_shape(tree)) tree
 }
