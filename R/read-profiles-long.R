@@ -1,4 +1,10 @@
 count_headers <- c("count", "counts", "n", "copies", "copynumber", "present", "presence", "value")
+# Headers of numbers that describe a hit, and of those that number the lines.
+measure_headers <- c(
+  "evalue", "score", "bitscore", "identity", "pident", "coverage", "length", "start", "end",
+  "id", "index", "row", "unnamed0"
+)
+flag_texts <- c("", "y", "n", "yes", "no", "t", "f", "true", "false", "present", "absent")
 
 # The columns of a long list, which has a gene and a genome on each line, and then perhaps a count.
 # NULL if the table is none.
@@ -8,11 +14,8 @@ list_columns <- function(table) {
   repeats <- function(js) all(vapply(js, function(j) anyDuplicated(table$codes[, j]) > 0L, NA))
   headed <- sort(c(match(1L, sense), match(-1L, sense)))
   if (length(headed) == 2L && length(sense) <= 50L && repeats(headed)) {
-    # A column without a header is an index. Among several others, a count must say that it is one.
-    others <- setdiff(which(nzchar(table$header)), headed)
-    counts <- Filter(Negate(is_text), others)
-    is_count <- length(others) == 1L | plain_header(table$header[counts]) %in% count_headers
-    if (length(counts) <= 1L && all(is_count)) {
+    counts <- count_column(table, headed, is_text)
+    if (!anyNA(counts)) {
       return(c(headed, counts))
     }
   }
@@ -20,6 +23,25 @@ list_columns <- function(table) {
   if (length(sense) %in% 2:3 && sum(identical(headed, 1:2), repeats(1:2), is_text(2L)) >= 2L) {
     seq_along(sense)
   }
+}
+
+# The column of counts beside the `headed` genes and genomes, if any. NA if there is no telling.
+count_column <- function(table, headed, is_text) {
+  header <- plain_header(table$header)
+  # A first column without a header is an index.
+  others <- setdiff(seq_along(header), c(headed, if (!nzchar(header[[1L]])) 1L))
+  named <- others[header[others] %in% count_headers]
+  if (length(named) > 0L) {
+    return(if (length(named) == 1L) named else NA)
+  }
+  # Flags say which genes are absent, so they must never be left out as text.
+  is_flags <- function(j) {
+    texts <- tolower(table$texts[unique(table$codes[, j])])
+    length(texts) > 1L && all(texts %in% flag_texts)
+  }
+  unknown <- others[!header[others] %in% measure_headers]
+  counts <- Filter(function(j) !is_text(j) || is_flags(j), unknown)
+  if (length(counts) == 0L || length(others) == 1L && counts > max(headed)) counts else NA
 }
 
 read_long_list <- function(table, tips, genes, blank, call) {
@@ -69,7 +91,7 @@ read_long_list <- function(table, tips, genes, blank, call) {
 
 has_list_header <- function(header, columns, tips, call) {
   if (length(header) == 3L) {
-    return(is.nan(spelled_numbers(header[[3L]])))
+    return(is.nan(spelled_numbers(header[[3L]])) || prod(header_sense(header[1:2])) < 0L)
   }
   if (any(header %in% tips) || header[[1L]] %in% columns[[1L]] || header[[2L]] %in% columns[[2L]]) {
     return(FALSE)

@@ -51,7 +51,8 @@ with_names_first <- function(table, tips) {
   first <- table$header[[1L]]
   is_text <- function(j) is.nan(table$numbers[table$codes[, j]])
   begins_with_counts <- first %in% tips || plain_header(first) %in% summary_headers ||
-    (nzchar(first) && !any(is_text(1L)) && anyDuplicated(table$codes[, 1L]))
+    (nzchar(first) && !any(is_text(1L)) && anyDuplicated(table$codes[, 1L]) &&
+       !any(table$header %in% tips))
   ends_with_names <- all(is_text(last)) || header_sense(table$header[[last]]) != 0L
   describes <- any(plain_header(table$header[c(1L, last)]) %in% gene_headers)
   if (header_sense(first) == 0L && !describes && begins_with_counts && ends_with_names) {

@@ -8,8 +8,8 @@
 #' * Roary's and Panaroo's `gene_presence_absence.csv` and `.Rtab`.
 #' * OrthoFinder's `Orthogroups.GeneCount.tsv` and `Orthogroups.tsv`.
 #' * CAFE's input, and PICRUSt2's tables.
-#' * Long lists, with a gene, a genome and perhaps a count on each line. Further columns of text are
-#'   left out if the header says which are the genes and the genomes.
+#' * Long lists, with a gene, a genome and perhaps a count on each line. Further columns of text or
+#'   of scores are left out if the header says which are the genes and the genomes.
 #'
 #' Columns that describe the genes (`Total`, `Desc`, `Entrez`, ...) are left out, and repeated or
 #' blank gene names are made unique, each with a message. Cells may hold counts, `TRUE` and `FALSE`,
@@ -59,8 +59,8 @@ total_rows <- function(table, id) {
   blank <- which(codes == match("", table$texts))
   codes[blank] <- table$codes[blank, 1L]
   labels <- which(tabulate(codes, length(table$texts)) > 0L)
-  pattern <- "^\\W*(grand[\\W_]*)?totals?\\W*$"
-  totals <- labels[grepl(pattern, table$texts[labels], ignore.case = TRUE, perl = TRUE)]
+  pattern <- "^\\W*((?i:(grand[\\W_]*)?totals?)|Sum|SUM)\\W*$"
+  totals <- labels[grepl(pattern, table$texts[labels], perl = TRUE)]
   rows <- which(codes %in% totals)
   rlang::set_names(rows, table$texts[codes[rows]])
 }

@@ -34,3 +34,20 @@ test_that("titles, totals and further columns of text are left out of a list", {
   }
   expect_error(read_profiles(text_file("gene,genome", rows, ",b")), "Line 7")
 })
+
+test_that("only a count is read as one, and flags are never left out", {
+  rows <- c("x,a", "y,b", "x,c", "x,c", "y,c")
+  counted <- c("x,a,1", "y,b,1", "x,c,2", "y,c,1", "y,a,0")
+  files <- list(
+    c("id,gene,genome", paste0(0:4, ",", rows)), c("gene,genome,evalue", paste0(rows, ",0.0")),
+    c("gene,genome,count,identity", paste0(counted, ",97.5")),
+    c("gene,genome,", counted), c("gene,genome,0", counted), c("gene,genome,abundance", counted)
+  )
+  for (lines in files) {
+    expect_identical(read_counts(text_file(lines)), small_table, label = lines[[1L]])
+  }
+  for (header in c("gene,genome,present", "gene,genome,detected")) {
+    flagged <- text_file(header, paste0(rows, c(",Y", ",N", ",N", ",Y", ",N")))
+    expect_error(read_profiles(flagged), "\"[YN]\"", class = "coevrs_error")
+  }
+})

@@ -156,14 +156,16 @@ impl Traversal {
     }
 }
 
-/// A length within each gap that sets outsize branches apart. These are a minority, since many trees
-/// have a few branches that are next to nothing.
+/// A length within each gap that sets outsize branches apart. These are few: where many branches
+/// dwarf the rest, those join clones, and it is the long ones that are ordinary.
 fn gaps(lengths: impl Iterator<Item = f64>) -> Vec<f64> {
     let mut lengths: Vec<f64> = lengths.filter(|&length| length > 0.0).collect();
     lengths.sort_by(f64::total_cmp);
     let (mut gaps, mut shorter) = (Vec::new(), 0.0);
     for (rank, &length) in lengths.iter().enumerate() {
-        if 2 * rank > lengths.len() && length > OUTSIZE * shorter {
+        let beyond = lengths.len() - rank;
+        let are_few = beyond < rank && beyond <= (lengths.len() / 10).max(2);
+        if are_few && length > OUTSIZE * shorter {
             gaps.push(2.0 * shorter);
         }
         shorter += length;
