@@ -38,8 +38,8 @@ write it. The file may be compressed, and its genes may be in rows or in columns
 \item Roary's and Panaroo's \code{gene_presence_absence.csv} and \code{.Rtab}.
 \item OrthoFinder's \code{Orthogroups.GeneCount.tsv} and \code{Orthogroups.tsv}.
 \item CAFE's input, and PICRUSt2's tables.
-\item Long lists, with a gene, a genome and perhaps a count on each line. Further columns of text are
-left out if the header says which are the genes and the genomes.
+\item Long lists, with a gene, a genome and perhaps a count on each line. Further columns of text or
+of scores are left out if the header says which are the genes and the genomes.
 }
 
 Columns that describe the genes (\code{Total}, \code{Desc}, \code{Entrez}, ...) are left out, and repeated or
