@@ -61,6 +61,10 @@ permutations_per_task <- 4L
 #' * `value`, the measure of the module;
 #' * `score`, and `p`, which is `exp(-score)` unless it comes from permutations;
 #' * where they apply, `state`, `direction`, `nodes` (a list), and `p_analytic`.
+#' @section Reconstructed labels:
+#' Continuous labels that were reconstructed from patterns at the tips need the simulated genes that
+#' [labels_from_profiles()] gives them. Without those, they are refused if ten or more groups of
+#' genes are identical; with fewer groups, they can give false modules.
 #' @references Tuller, Felder and Kupiec (2010). Discovering local patterns of co-evolution:
 #'   computational aspects and biological examples. *BMC Bioinformatics* 11, 43.
 #' @seealso [plot.coevrs_modules()], [enrich()], [local_clades()], [labels_from_counts()],

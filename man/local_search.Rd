@@ -98,6 +98,13 @@ A member must be observed on more than half of its module's branches. Where the 
 branches are one observation, as in reconstructed or unrooted labels, they count as one.
 }
 
+\section{Reconstructed labels}{
+
+Continuous labels that were reconstructed from patterns at the tips need the simulated genes that
+\code{\link[=labels_from_profiles]{labels_from_profiles()}} gives them. Without those, they are refused if ten or more groups of
+genes are identical; with fewer groups, they can give false modules.
+}
+
 \examples{
 set.seed(1)
 sim <- local_simulate(n_tips = 15, n_genes = 1000, n_modules = 2)
