@@ -90,11 +90,16 @@ compared_draws <- function(fit, field) {
   list(utils::head(groups[[1L]], half), utils::tail(groups[[1L]], half))
 }
 
-split_disagreement <- function(fit) {
-  trees <- tree_sample(fit, compared_draws)
+# For each split that has the share `least` of some group of `trees`, the SD of its shares.
+split_spreads <- function(trees, least) {
   size <- length(trees$nodes) / trees$n_runs
-  shares <- matrix(rs_rj_splits(trees, 0.1 * size)$counts, trees$n_runs) / size
-  if (ncol(shares) == 0L) 0 else mean(apply(shares, 2L, stats::sd))
+  shares <- matrix(rs_rj_splits(trees, least * size)$counts, trees$n_runs) / size
+  apply(shares, 2L, stats::sd)
+}
+
+split_disagreement <- function(fit) {
+  spreads <- split_spreads(tree_sample(fit, compared_draws), 0.1)
+  if (length(spreads) == 0L) 0 else mean(spreads)
 }
 
 # The largest Monte Carlo standard error of a split's probability, from the means of batches.
@@ -104,8 +109,7 @@ split_error <- function(fit) {
   fit$kept <- utils::tail(fit$kept, n_batches * size)
   trees <- tree_sample(fit)
   trees$n_runs <- n_batches * length(fit$runs)
-  shares <- matrix(rs_rj_splits(trees, 0.05 * size)$counts, trees$n_runs) / size
-  max(0, apply(shares, 2L, stats::sd)) / sqrt(trees$n_runs)
+  max(0, split_spreads(trees, 0.05)) / sqrt(trees$n_runs)
 }
 
 # Even independent draws leave an error of up to 0.5 / sqrt(draws), and only so many are stored.

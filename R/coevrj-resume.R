@@ -47,7 +47,10 @@ checkpoint_patience <- 100
 # Carries on from the folder's checkpoint, if it has one. `fit` has not started. Without an
 # `until`, the saved one holds.
 run_in_folder <- function(fit, dir, until, threads, call = caller_env()) {
-  folder <- open_run_folder(dir, "coevrj", coevrj_format, folder_input(fit), fit, call = call)
+  folder <- open_run_folder(
+    dir, "coevrj", coevrj_format, folder_input(fit), fit,
+    advice = "{.fn coevrj_resume} carries on with its own settings.", call = call
+  )
   fit <- folder$extra
   if (has_part(folder, checkpoint_file)) {
     fit[checkpoint_fields] <- read_part(folder, checkpoint_file, call)[checkpoint_fields]

@@ -4,16 +4,17 @@ folder_manifest <- "coevrs-run.rds"
 folder_lock <- "coevrs-run.lock"
 
 # Locks `dir` until `frame` ends, and makes it a run folder for `input` unless it is one already.
-# `extra` is kept with a new folder, and is not compared. Returns the manifest, with the `path`.
-open_run_folder <- function(dir, kind, version, input, extra = list(), frame = caller_env(),
-                            call = frame) {
+# `extra` is kept with a new folder, and is not compared. `advice` goes with the refusal of another
+# input. Returns the manifest, with the `path`.
+open_run_folder <- function(dir, kind, version, input, extra = list(), advice = NULL,
+                            frame = caller_env(), call = frame) {
   manifest <- list(kind = kind, version = version, input = input, extra = extra)
   path <- check_folder_path(dir, call)
   # Looking before locking leaves a refused folder untouched.
-  matching_manifest(path, manifest, call)
+  matching_manifest(path, manifest, advice, call)
   dir.create(path, showWarnings = FALSE, recursive = TRUE)
   lock_folder(path, frame, call)
-  stored <- matching_manifest(path, manifest, call)
+  stored <- matching_manifest(path, manifest, advice, call)
   if (is.null(stored)) {
     write_part(list(path = path), folder_manifest, manifest, call)
   }
@@ -48,7 +49,7 @@ check_folder_path <- function(dir, call) {
 }
 
 # The stored manifest if it is for the same input, and NULL if the folder is free.
-matching_manifest <- function(path, manifest, call) {
+matching_manifest <- function(path, manifest, advice, call) {
   if (!has_part(list(path = path), folder_manifest)) {
     files <- setdiff(list.files(path), c(folder_lock, paste0(folder_manifest, c("", ".partial"))))
     if (length(files) > 0L) {
@@ -66,7 +67,7 @@ matching_manifest <- function(path, manifest, call) {
     stop_coevrs("folder", c(
       "{examples(path)} holds a run with other data or settings: {.field {differing}}.",
       i = "Give {.arg dir} a new folder. This one has not been changed.",
-      i = if (manifest$kind == "coevrj") "{.fn coevrj_resume} carries on with its own settings."
+      i = advice
     ), call)
   }
   stored[names(manifest)]

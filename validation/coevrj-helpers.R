@@ -51,6 +51,11 @@ paper_tree <- function(n_taxa = 50L) {
   ape::rtree(n_taxa, rooted = FALSE, br = function(n) stats::rexp(n, 15))
 }
 
+small_alignment <- function() {
+  set.seed(1)
+  coevrj_simulate(paper_tree(20L), 200L, 10L)
+}
+
 # Runs one MrBayes analysis under coevrj()'s default priors, and returns the stem of its files.
 run_mrbayes <- function(alignment, site_model, generations, every, chains, seed) {
   stem <- file.path(tempfile("mrbayes"), "run")

@@ -3,8 +3,7 @@
 help <- new.env()
 source("validation/coevrj-helpers.R", local = help)
 
-set.seed(1)
-alignment <- coevrj_simulate(help$paper_tree(20L), 200L, 10L)
+alignment <- help$small_alignment()
 analyse <- function(alignment, ...) {
   set.seed(2)
   coevrs::coevrj(alignment, until = coevrs::coevrj_until(ess = Inf, iterations = 800), ...)
