@@ -21,7 +21,8 @@ ccm_suggest <- function(network, annotation, partners = 5L) {
   if (length(parts$genes) > 0L && !any(parts$genes %in% annotated)) {
     match_genes(parts$genes, annotated, "the annotated genes", environment())
   }
-  together <- (igraph::edge_attr(network, "interaction") %||% parts$weight) > 0
+  signed <- igraph::edge_attr(network)
+  together <- (signed[["strength"]] %||% signed[["interaction"]] %||% parts$weight) > 0
   links <- new_frame(
     gene = parts$genes[parts$ends], partner = parts$genes[parts$ends[, 2:1]],
     weight = rep(parts$weight, 2L)
@@ -53,7 +54,5 @@ best_terms <- function(links, voted, terms) {
     share = support[best] / as.vector(rowsum(links$weight, gene)),
     partners = unname(split(links$partner[winning], gene[winning]))
   )
-  suggested <- suggested[order(-suggested$support, suggested$gene, method = "radix"), ]
-  row.names(suggested) <- NULL
-  suggested
+  new_table(suggested[order(-suggested$support, suggested$gene, method = "radix"), ])
 }

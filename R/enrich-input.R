@@ -2,24 +2,38 @@
 check_gene_sets <- function(sets, arg = caller_arg(sets), call = caller_env()) {
   force(arg)
   if (inherits(sets, "igraph")) {
-    rlang::check_installed("igraph", call = call)
-    vertices <- igraph::vertex_attr(sets)
-    if (is.null(vertices[["cluster"]]) || is.null(vertices[["name"]])) {
-      stop_coevrs("argument", "The network {.arg {arg}} needs the vertex attributes {.field name}
-                               and {.field cluster}.", call)
-    }
-    sets <- split(vertices[["name"]], vertices[["cluster"]])
+    genes <- network_parts(sets, arg, call)$genes
+    clusters <- igraph::vertex_attr(sets)[["cluster"]] %||% igraph::components(sets)$membership
+    sets <- split(genes, clusters)
   } else if (is.data.frame(sets) && is.list(sets[["genes"]])) {
     sets <- rlang::set_names(sets[["genes"]], as.character(sets[["module"]] %||% row.names(sets)))
   } else if (is.character(sets) || is.factor(sets)) {
     sets <- list(set = sets)
   } else if (!is.list(sets) || is.data.frame(sets)) {
-    what <- "gene names, a list of them, a table of modules or a network with clusters"
+    what <- "gene names, a list of them, a table of modules or a network"
     stop_argument(sets, what, arg, call)
   }
   names(sets) <- names(sets) %||% as.character(seq_along(sets))
   check_unique_names(names(sets), "set names", call)
   lapply(sets, function(genes) unique(check_gene_names(genes, arg, call)))
+}
+
+# The genes among which this package looked for `sets`, or NULL for sets from elsewhere.
+searched_genes <- function(sets, call = caller_env()) {
+  if (inherits(sets, "igraph")) {
+    linked <- network_parts(sets, "sets", call)$genes
+    about <- igraph::graph_attr(sets)
+    if (is.null(about[["genes"]]) && !is.null(about[["penalty"]])) {
+      inform_coevrs("universe", c(
+        "This network from 0.3.0 does not list the scanned genes, so its own are the universe.",
+        i = "For more power, give the scanned genes as {.arg universe}."
+      ))
+      return(linked)
+    }
+    return(about[["genes"]])
+  }
+  column <- if (is.data.frame(sets)) sets[["genes"]] else sets
+  attr(column, "universe") %||% colnames(attr(sets, "labels"))
 }
 
 # An annotation, as pairs of gene and term or as a named list, as a list of each term's genes.

@@ -6,14 +6,15 @@
 #' it does not inherit their enrichment.
 #'
 #' @param sets The gene sets: a character vector (one set), a named list of them, a table of
-#'   modules with the list column `genes`, or an igraph network with the vertex attribute `cluster`.
+#'   modules with the list column `genes`, or an igraph network. A network's sets are its clusters,
+#'   from [ccm_cluster()], or else its connected components.
 #' @param annotation A data frame whose two columns are genes and terms, or a named list with the
 #'   genes of each term.
 #' @param ontology Optionally, the path of an OBO file or the result of [read_obo()].
 #' @param universe The genes that could have been in a set. The default is every gene of
-#'   `annotation`; for the result of [local_search()], those of them that were searched. If other
-#'   sets come from only some of the genome, give those genes: otherwise whatever made you choose
-#'   them will look like enrichment.
+#'   `annotation`; for modules or a network from this package, those of them that were scanned or
+#'   searched, however you have filtered the result since. If other sets come from only some of the
+#'   genome, give those genes: otherwise whatever made you choose them will look like enrichment.
 #'
 #' @return A data frame with a row for each set and term that share a gene, by ascending `p`:
 #' * `set`, `term`, and `name`, the term's name in the ontology;
@@ -31,8 +32,7 @@
 #' enrich(list(first = c("fliA", "fliB", "fliC", "gene7")), pathways)
 #' @export
 enrich <- function(sets, annotation, ontology = NULL, universe = NULL) {
-  searched <- if (inherits(sets, "coevrs_modules")) colnames(attr(sets, "labels"))
-  searched <- check_gene_names(searched, "sets")
+  searched <- if (is.null(universe)) check_gene_names(searched_genes(sets), "sets")
   sets <- check_gene_sets(sets)
   terms <- check_annotation(annotation)
   annotated <- unlist(terms, use.names = FALSE)
@@ -68,8 +68,7 @@ enrich <- function(sets, annotation, ontology = NULL, universe = NULL) {
     p_adjusted = stats::p.adjust(p, "BH", n = n_tests)
   )
   result$genes <- lapply(tests$genes, function(genes) universe[genes])
-  result <- result[order(p), , drop = FALSE]
-  structure(result, row.names = seq_len(nrow(result)), dropped = dropped)
+  new_table(result[order(p), , drop = FALSE], dropped = dropped)
 }
 
 genes_outside <- function(sets, universe, terms, call = caller_env()) {

@@ -8,7 +8,8 @@ enrich(sets, annotation, ontology = NULL, universe = NULL)
 }
 \arguments{
 \item{sets}{The gene sets: a character vector (one set), a named list of them, a table of
-modules with the list column \code{genes}, or an igraph network with the vertex attribute \code{cluster}.}
+modules with the list column \code{genes}, or an igraph network. A network's sets are its clusters,
+from \code{\link[=ccm_cluster]{ccm_cluster()}}, or else its connected components.}
 
 \item{annotation}{A data frame whose two columns are genes and terms, or a named list with the
 genes of each term.}
@@ -16,9 +17,9 @@ genes of each term.}
 \item{ontology}{Optionally, the path of an OBO file or the result of \code{\link[=read_obo]{read_obo()}}.}
 
 \item{universe}{The genes that could have been in a set. The default is every gene of
-\code{annotation}; for the result of \code{\link[=local_search]{local_search()}}, those of them that were searched. If other
-sets come from only some of the genome, give those genes: otherwise whatever made you choose
-them will look like enrichment.}
+\code{annotation}; for modules or a network from this package, those of them that were scanned or
+searched, however you have filtered the result since. If other sets come from only some of the
+genome, give those genes: otherwise whatever made you choose them will look like enrichment.}
 }
 \value{
 A data frame with a row for each set and term that share a gene, by ascending \code{p}:

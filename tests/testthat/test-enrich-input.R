@@ -7,7 +7,7 @@ test_that("every form of sets gives the same list", {
   expect_error(check_gene_sets(mean), class = "coevrs_error_argument")
   skip_if_not_installed("igraph")
   network <- igraph::make_graph(c("a", "b", "c", "d"))
-  expect_error(check_gene_sets(network), "cluster", class = "coevrs_error_argument")
+  expect_identical(check_gene_sets(network), list(`1` = c("a", "b"), `2` = c("c", "d")))
   network <- igraph::set_vertex_attr(network, "cluster", value = c(1, 1, 2, NA))
   expect_identical(check_gene_sets(network), sets)
 })

@@ -39,3 +39,28 @@ test_that("modules are compared with the genes that were searched", {
   expect_equal(enrich(modules, terms)$p, 1)
   expect_lt(enrich(modules, terms, universe = unlist(terms))$p, 0.01)
 })
+
+test_that("the universe stays with modules and networks, however they are filtered", {
+  terms <- list(scanned = genes[1:10], others = genes[11:60])
+  modules <- new_table(list(
+    module = 1:2, genes = list_column(list(genes[1:4], genes[5:8]), universe = genes[1:10])
+  ))
+  forms <- list(subset(modules, module == 1L), subset(as.data.frame(modules), module == 1L))
+  network <- network_of(genes[1:2], genes[2:3], genes[3:4])
+  forms <- c(forms, list(modules$genes[1L], igraph::set_graph_attr(network, "genes", genes[1:10])))
+  for (sets in forms) {
+    expect_equal(enrich(sets, terms)$p, 1)
+  }
+  expect_equal(enrich(network, terms)$p, choose(10, 4) / choose(60, 4))
+})
+
+test_that("modules and networks that 0.3.0 stored do not fall back on the whole annotation", {
+  stored <- function(name) readRDS(test_path("stored", "0.3.0", name))
+  modules <- stored("local.rds")$modules
+  terms <- list(searched = colnames(attr(modules, "labels")), others = paste0("other", 1:500))
+  expect_equal(enrich(subset(modules, module == 1L), terms)$p, 1)
+  network <- stored("ccm.rds")$clustered
+  terms$searched <- colnames(stored("ccm.rds")$profiles)
+  expect_message(found <- enrich(network, terms), class = "coevrs_message_universe")
+  expect_equal(unique(found$p), 1)
+})
