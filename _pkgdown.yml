@@ -5,6 +5,7 @@ reference:
   - title: Reading files
     contents:
       - starts_with("read_")
+      - gene_annotations
   - title: Genes that are gained and lost together
     contents:
       - matches("ccm_")

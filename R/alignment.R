@@ -72,7 +72,8 @@ check_alignment <- function(x, min_sequences = 4L, arg = caller_arg(x), call = c
       x = "It has {nrow(bases)} sequence{?s} of {ncol(bases)} column{?s}."
     ), call)
   }
-  check_unique_names(rownames(bases) %||% rep("", nrow(bases)), "sequence names", call)
+  names <- plain_names(rownames(bases) %||% rep("", nrow(bases)))
+  rownames(bases) <- check_unique_names(names, "sequence names", call)
   bases
 }
 

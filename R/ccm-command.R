@@ -56,7 +56,7 @@ ccm_command <- function(args = commandArgs(trailingOnly = TRUE)) {
     flag_number(flags, "min_abundance", 0, 1), flag_number(flags, "max_abundance", 0, 1)
   )
   newick <- read_lines(flags$intree, "--intree")
-  tree <- command_tree(newick, flags$intree)
+  tree <- read_tree(flags$intree, "--intree")
   profiles <- read_profiles(flags$intable, tree)
   if (file.access(".", 2L) != 0L) {
     stop_coevrs("file", "The current folder, where the results go, cannot be written.")
@@ -72,14 +72,6 @@ ccm_command <- function(args = commandArgs(trailingOnly = TRUE)) {
   genes <- intersect(colnames(profiles), attr(scan, "info")$genes)
   paths <- paste0("EvolCCM_", basename(c(flags$intree, flags$intable)))
   invisible(write_evolccm(scan, genes, newick, paths, flags$show_nans))
-}
-
-command_tree <- function(lines, file, call = caller_env()) {
-  tree <- parse_newick(paste(trimws(lines), collapse = ""))
-  if (is.null(tree)) {
-    stop_coevrs("file", "{examples(file)} does not hold one tree in Newick format.", call)
-  }
-  tree
 }
 
 parse_flags <- function(args, call = caller_env()) {

@@ -45,7 +45,7 @@ with_columns <- function(rust, columns) {
 
 # The `rule` at the root, and the `states` that the flat rule is confined to.
 check_root <- function(root, genes, tree, call) {
-  root <- root %||% if (ape::is.rooted(tree)) "flat" else "stationary"
+  root <- root %||% if (is_rooted(tree)) "flat" else "stationary"
   if (is.character(root)) {
     rule <- check_choice(root, c("flat", "stationary"), call = call)
     return(list(rule = rule, states = as_states(rep(NA, length(genes)))))

@@ -18,9 +18,9 @@ clade_names <- function(tree) {
 # matrices `sums` and `counts` (two branches meet at a root), and the genes that are `dropped`.
 project_branches <- function(gene_trees, values, tree, call = caller_env()) {
   written <- unique(unlist(lapply(gene_trees, `[[`, "tip.label"), use.names = FALSE))
-  species <- spelled_as(written, tree$tip.label)
-  tree$tip.label <- spelled_as(tree$tip.label, species)
+  species <- plain_names(written)
   tips <- match(species, tree$tip.label, nomatch = 0L)
+  species <- unique(species)
   only_data <- setdiff(species, tree$tip.label)
   only_tree <- setdiff(tree$tip.label, species)
   source <- "gene trees"
@@ -48,40 +48,6 @@ project_branches <- function(gene_trees, values, tree, call = caller_env()) {
       )
     )
   )
-}
-
-# One tree from Newick text, or NULL if the text is not one.
-parse_newick <- function(text) {
-  if (!grepl("'", text, fixed = TRUE)) {
-    return(parse_plain_newick(text))
-  }
-  # ape loses a quoted label that holds a quote, so it gets a number in place of each.
-  places <- gregexpr("\\[[^]]*\\]|(?<=[(,)\\s])'(?:[^']++|'')*+'", text, perl = TRUE)
-  found <- regmatches(text, places)[[1L]]
-  numbers <- ifelse(startsWith(found, "["), "", sprintf("coevrs-label-%d", seq_along(found)))
-  regmatches(text, places) <- list(numbers)
-  tree <- parse_plain_newick(text)
-  for (field in intersect(c("tip.label", "node.label"), names(tree))) {
-    quoted <- match(tree[[field]], numbers, incomparables = "")
-    tree[[field]][!is.na(quoted)] <- found[quoted[!is.na(quoted)]]
-  }
-  tree
-}
-
-parse_plain_newick <- function(text) {
-  text <- paste0(sub(";\\s*$", "", text), ";")
-  symbols <- charToRaw(gsub("'[^']*'|\\[[^]]*\\]", "", text))
-  depth <- cumsum((symbols == charToRaw("(")) - (symbols == charToRaw(")")))
-  # ape's parser trusts its input, and reads beyond it when the brackets do not nest.
-  inside <- seq_len(max(which(depth > 0L), 0L))
-  nests <- length(inside) > 0L && all(depth[inside] > 0L) && all(depth[-inside] == 0L) &&
-    length(inside) < length(depth) && !any(symbols[-inside] == charToRaw(","))
-  if (nests && max(depth) >= 10000L && utils::packageVersion("ape") < "5.8") {
-    stop_coevrs("limit", "A tree is {big_number(max(depth))} levels deep, which can crash ape before
-                          its version 5.8. Update ape.", NULL)
-  }
-  tree <- if (nests) tryCatch(ape::read.tree(text = text), condition = function(cause) NULL)
-  if (inherits(tree, "phylo") && has_tree_shape(tree)) tree
 }
 
 # Names for genes that come one to a file.

@@ -72,7 +72,7 @@ gene_tree_fault <- function(tree) {
   }
   lengths <- tree$edge.length
   n_edges <- nrow(tree$edge)
-  if (anyDuplicated(tree$tip.label)) {
+  if (anyDuplicated(plain_names(tree$tip.label))) {
     "a species more than once"
   } else if (!is.numeric(lengths) || !all(is.finite(lengths), length(lengths) == n_edges)) {
     "missing branch lengths"
@@ -85,23 +85,9 @@ gene_tree_fault <- function(tree) {
 
 read_gene_trees <- function(files, call) {
   trees <- Map(function(file, stem) {
-    text <- paste(read_lines(file, call = call), collapse = "\n")
-    texts <- strsplit(text, ";", fixed = TRUE)[[1L]]
-    texts <- texts[grepl("\\S", texts, perl = TRUE)]
-    opening <- regexpr("(", texts, fixed = TRUE)
-    # A header or a title may stand on the lines above the first name.
-    names <- sub("(?s).*\n", "", trimws(substr(texts, 1L, opening - 1L)), perl = TRUE)
-    names <- trimws(gsub("\\[&[RU]\\]", "", names), whitespace = "[\\s,\"]")
-    unnamed <- if (length(texts) == 1L) stem else paste0(stem, "_", seq_along(texts))
-    names <- ifelse(nzchar(names), names, unnamed)
-    newicks <- gsub("\n", "", substring(texts, opening, nchar(texts)), fixed = TRUE)
-    trees <- lapply(newicks, parse_newick)
-    broken <- vapply(trees, is.null, NA)
-    if (any(broken)) {
-      stop_coevrs("file", "{examples(file)} does not give a Newick tree, ended by a semicolon, for
-                           {examples(names[broken])}.", call)
-    }
-    rlang::set_names(trees, names)
+    trees <- read_trees(file, "gene_trees", call)
+    unnamed <- if (length(trees) == 1L) stem else paste0(stem, "_", seq_along(trees))
+    rlang::set_names(trees, ifelse(nzchar(names(trees)), names(trees), unnamed))
   }, files, names(files))
   unlist(unname(trees), recursive = FALSE)
 }

@@ -1,6 +1,8 @@
 # Any table of genomes by genes as an integer matrix of counts, with unique names on both sides.
+# It keeps its gene_annotations().
 check_profiles <- function(profiles, arg = caller_arg(profiles), call = caller_env()) {
   force(arg)
+  annotations <- attr(profiles, "genes")
   if (is.data.frame(profiles)) {
     profiles <- frame_as_matrix(profiles, arg, call)
   } else if (isS4(profiles) && inherits(profiles, "Matrix")) {
@@ -22,14 +24,45 @@ check_profiles <- function(profiles, arg = caller_arg(profiles), call = caller_e
   if (is.null(colnames(profiles))) {
     colnames(profiles) <- paste0("gene", seq_len(ncol(profiles)))
   }
-  check_unique_names(rownames(profiles), "genome names", call)
-  check_unique_names(colnames(profiles), "gene names", call)
-  if (is.integer(profiles) && min(profiles, 0L, na.rm = TRUE) == 0L) {
-    return(unclass(profiles))
+  genomes <- check_unique_names(plain_names(rownames(profiles)), "genome names", call)
+  if (!identical(genomes, rownames(profiles))) {
+    rownames(profiles) <- genomes
   }
-  values <- unique(as.vector(profiles))
-  codes <- array(match(profiles, values), dim(profiles), dimnames(profiles))
-  decode_counts(codes, values, call = call)
+  check_unique_names(colnames(profiles), "gene names", call)
+  if (!is.integer(profiles) || min(profiles, 0L, na.rm = TRUE) < 0L) {
+    values <- unique(as.vector(profiles))
+    codes <- array(match(profiles, values), dim(profiles), dimnames(profiles))
+    given <- profiles
+    profiles <- decode_counts(codes, values, call = call)
+    report_measurements(if (is.numeric(given)) given else profiles)
+  } else {
+    report_measurements(profiles)
+  }
+  with_annotations(unclass(profiles), annotations)
+}
+
+traits_hint <- "To test genes against a measurement or a category, use {.fn ccm_traits}."
+
+# A column that varies but is never 0 is no gene, if it alone has fractions or dwarfs the genes.
+report_measurements <- function(numbers) {
+  if (is.integer(numbers) && max(numbers, 0L, na.rm = TRUE) <= 10L) {
+    return(invisible())
+  }
+  numbers <- with_annotations(unclass(numbers), NULL)
+  has_zero <- colSums(numbers == 0L, na.rm = TRUE) > 0L
+  largest <- if (any(has_zero)) max(numbers[, has_zero], 1L, na.rm = TRUE) else 100L
+  fractional <- if (is.double(numbers)) colSums(numbers != round(numbers), na.rm = TRUE) > 0L
+  fractional <- if (sum(fractional) <= max(1, ncol(numbers) / 2)) which(as.logical(fractional))
+  measured <- Filter(function(j) {
+    values <- unique(numbers[!is.na(numbers[, j]), j])
+    length(values) > 1L && (j %in% fractional || min(values) > 10 * largest)
+  }, which(!has_zero))
+  if (length(measured) > 0L) {
+    warn_coevrs("measurement", c(
+      "Some columns look like measurements, not counts of a gene: {examples(names(measured))}.",
+      x = "They are never 0, so they count as present in every genome.", i = traits_hint
+    ))
+  }
 }
 
 # A data frame's genomes are named by its row names, or else by a first column of text.
@@ -82,7 +115,8 @@ decode_counts <- function(codes, values, numbers = spelled_numbers(values), call
     if (length(faulty) > 0L) {
       stop_coevrs("data", c(
         "The table has {fault}: {examples(values[faulty])}.",
-        x = "The first is at {first_cell(codes, faulty)}."
+        x = "The first is at {first_cell(codes, faulty)}.",
+        i = traits_hint
       ), call)
     }
   }

@@ -1,132 +1,114 @@
-# Headers, as plain_header() spells them, of numbers that are neither a gene nor a genome.
-summary_headers <- c(
-  "total", "totals", "grandtotal", "sum", "metadatansti", "nsti", "16srrnacount"
-)
-# Headers of columns that describe the gene in their row; Roary's begin at "noisolates".
-gene_headers <- c(
-  "description", "annotation", "product", "length", "taxid", "nonuniquegenename", "noisolates",
-  "nosequences", "avgsequencesperisolate", "genomefragment", "orderwithinfragment",
-  "accessoryfragment", "accessoryorderwithfragment", "qc", "mingroupsizenuc", "maxgroupsizenuc",
-  "avggroupsizenuc", "note", "notes", "comment", "comments", "remark", "remarks"
-)
-
-# The counts in a table that has genes along one side and genomes along the other.
-read_wide_table <- function(table, tips, genes, blank, call) {
-  table <- with_names_first(table, tips)
+# The `counts` in a table that has genes along one side and genomes along the other, what it says
+# `about` the genes, and the rows and columns that are `dropped`.
+read_wide <- function(table, asked, call) {
+  check_header(table, asked$tips, call)
   header <- table$header
-  is_row <- anyDuplicated(header[-1L]) || header[[1L]] %in% c(tips, table_column(table, 1L))
-  if (is_row && !anyNA(spelled_numbers(header[-1L]))) {
-    stop_coevrs("file", "The table has no header: it begins {examples(header, 4L)}.", call)
+  if (table$lists_tags) {
+    table$numbers[grep("^[#!%]+$", table$texts)] <- 1
   }
-  lists_loci <- lists_locus_tags(table)
-  if (lists_loci && header_sense(header[[1L]]) == 0L && header_sense(rev(header)[[1L]]) > 0L) {
-    stop_coevrs("file", "The column {examples(rev(header)[[1L]])} must come first.", call)
-  }
-  by_rows <- lists_loci || has_genes_in_rows(table, tips, genes)
-  if (lists_loci) {
-    tags <- is.nan(table$numbers) | !nzchar(table$texts)
-    table$numbers[tags] <- count_tags(table$texts[tags])
-  }
-  described <- describing_columns(table, tips, by_rows)
-  id <- naming_column(table, described, tips, by_rows)
-  summaries <- total_rows(table, id)
-  dropped <- c(header[setdiff(described, id)], names(summaries))
-  table <- table_without(table, rows = summaries)
-  codes <- table_without(table, columns = described)$codes
+  totals <- total_rows(table)
+  table <- table_without(table, rows = totals)
+  layout <- wide_layout(table, asked)
+  others <- c(layout$described, total_columns(table, layout$described))
+  codes <- table$codes[, -others, drop = FALSE]
   if (length(codes) == 0L) {
-    stop_coevrs("data", "The table has no counts: its columns are {examples(header)}.", call)
+    stop_coevrs("data", c(
+      "The table has no counts: its columns are {examples(header)}.",
+      i = "If it is a list of genes and genomes, give {.code format = \"long\"}."
+    ), call)
   }
-  dimnames(codes) <- list(table_column(table, id), header[-described])
-  counts <- decode_counts(codes, table$texts, fill_blanks(table, codes, blank, call), call)
-  if (by_rows) {
-    counts <- t(counts)
+  dimnames(codes) <- list(table_column(table, layout$id), header[-others])
+  counts <- if (table$lists_tags) {
+    array(as.integer(tag_counts(table, codes, asked))[codes], dim(codes), dimnames(codes))
+  } else {
+    decode_counts(codes, table$texts, fill_blanks(table, codes, asked$blank, call), call)
   }
+  others <- sort(setdiff(others, layout$id))
+  counts <- if (layout$by_rows) t(counts) else counts
   colnames(counts) <- mend_gene_names(colnames(counts))
-  without_annotation(counts, dropped)
+  list(
+    counts = counts, about = if (layout$by_rows) gene_columns(table_columns(table, others)),
+    dropped = c(header[others][!header[others] %in% table$dialect$about & !grepl(
+      annotation_headers, plain_header(header[others])
+    )], names(totals))
+  )
 }
 
-# Moves the names to the front of a table that begins with counts and ends with names.
-with_names_first <- function(table, tips) {
-  last <- length(table$header)
+# Genomes and genes may have numbers as names, but not twice the same, and not 0 or "?".
+check_header <- function(table, tips, call) {
   first <- table$header[[1L]]
-  is_text <- function(j) is.nan(table$numbers[table$codes[, j]])
-  begins_with_counts <- first %in% tips || plain_header(first) %in% summary_headers ||
-    (nzchar(first) && !any(is_text(1L)) && anyDuplicated(table$codes[, 1L]) &&
+  numbers <- spelled_numbers(table$header[-1L])
+  is_row <- anyDuplicated(numbers) || first %in% c(tips, table_column(table, 1L)) ||
+    (nzchar(first) && header_sense(first) == 0L && any(numbers %in% c(0, NA)) &&
        !any(table$header %in% tips))
-  ends_with_names <- all(is_text(last)) || header_sense(table$header[[last]]) != 0L
-  describes <- any(plain_header(table$header[c(1L, last)]) %in% gene_headers)
-  if (header_sense(first) == 0L && !describes && begins_with_counts && ends_with_names) {
-    table <- table_columns(table, c(last, seq_len(last - 1L)))
+  if (is_row && !any(is.nan(numbers))) {
+    stop_coevrs("file", "The table has no header: it begins {examples(table$header, 4L)}.", call)
   }
-  table
 }
 
-# Roary, Panaroo and OrthoFinder can write the names of the copies in place of their number.
-lists_locus_tags <- function(table) {
-  header <- plain_header(table$header)
-  holds_numbers <- function(j) !all(is.na(table$numbers[table$codes[, j]]))
-  "nonuniquegenename" %in% header ||
-    ("orthogroup" %in% header && is.na(Position(holds_numbers, seq_along(header))))
-}
-
-# A list that was made from Roary's table has its headers too, and one for the genomes.
-is_roary_header <- function(header) {
-  identical(plain_header(header[1:2]), c("gene", "nonuniquegenename")) &&
-    all(header_sense(header) >= 0L)
-}
-
-count_tags <- function(cells) {
-  counts <- as.double(nzchar(cells) & cells != "-")
-  several <- grep("[\t;,]", cells, perl = TRUE)
-  replace(counts, several, lengths(strsplit(cells[several], "[\t;,] *", perl = TRUE)))
-}
-
-has_genes_in_rows <- function(table, tips, genes) {
-  if (genes != "auto") {
-    return(genes == "rows")
+# Whether the genes are `by_rows`, the column `id` of the rows' names, and all `described` columns.
+wide_layout <- function(table, asked) {
+  header <- table$header
+  plain <- plain_header(header)
+  sense <- header_sense(header)
+  is_tip <- plain_names(header) %in% asked$tips
+  holds_text <- function(j) {
+    numbers <- table$numbers[table$codes[, j]]
+    all(is.na(numbers)) && (any(is.nan(numbers)) || !table$lists_tags && is.null(asked$blank) &&
+                              !any(nzchar(table_column(table, j))))
   }
-  in_header <- sum(table$header %in% tips)
-  in_rows <- sum(table$texts %in% tips) - in_header
-  sense <- if (in_header != in_rows) in_header - in_rows else header_sense(table$header[[1L]])
-  if (sense == 0L && is.null(tips)) {
+  texts <- Filter(holds_text, which(is.na(table$numbers[table$codes[1L, ]]) & !is_tip))
+  is_distinct <- function(j) !anyDuplicated(table$codes[, j])
+  notes <- grep(annotation_headers, plain)
+  # The names come first, unless an index, counts or a description stand there.
+  names <- Filter(function(j) sense[[j]] != 0L || is_distinct(j), setdiff(texts, notes))
+  begins <- !1L %in% notes && (sense[[1L]] != 0L || is.nan(max(table$numbers[table$codes[, 1L]])))
+  names <- unique(c(match(table$dialect$id, header), if (begins) 1L, names, 1L))
+  names <- names[!is.na(names)]
+  in_rows <- vapply(names, function(j) sum(plain_names(table_column(table, j)) %in% asked$tips), 1L)
+  clues <- c(
+    table$lists_tags, asked$sense, sum(is_tip) - max(in_rows), length(table$dialect$id),
+    sense[[names[[1L]]]]
+  )
+  by_rows <- c(clues[clues != 0L], 0L)[[1L]] > 0L
+  if (all(clues == 0L) && is.null(asked$tips)) {
     inform_coevrs("layout", c(
-      "Taking the rows ({examples(table_column(table, 1L), 2L)}) as genomes.",
+      "Taking the rows ({examples(table_column(table, names[[1L]]), 2L)}) as genomes.",
       i = "If they are genes, give {.arg tree} or {.code genes = \"rows\"}."
     ))
   }
-  sense > 0L
-}
-
-# The first column, those with a known header, and those at either end that hold no number.
-describing_columns <- function(table, tips, by_rows) {
-  header <- plain_header(table$header)
-  known <- header %in% summary_headers
-  if (by_rows) {
-    known <- known | header %in% gene_headers | header_sense(table$header) > 0L
-  }
-  known <- known & !table$header %in% tips
-  known[[1L]] <- TRUE
-  is_data <- function(j) {
-    numbers <- table$numbers[table$codes[, j]]
-    !known[[j]] && (table$header[[j]] %in% tips || !all(is.na(numbers)) || !any(is.nan(numbers)))
-  }
-  columns <- seq_along(header)
-  first <- Position(is_data, columns, nomatch = length(columns) + 1L)
-  last <- Position(is_data, columns, right = TRUE, nomatch = 0L)
-  which(known | columns < first | columns > last)
-}
-
-naming_column <- function(table, described, tips, by_rows) {
-  # A first column without a header that counts the rows is an index, as pandas and R write it.
-  is_index <- !nzchar(table$header[[1L]]) & described == 1L &
-    isTRUE(all(diff(table$numbers[table$codes[, 1L]]) == 1))
-  header <- plain_header(table$header[described])
-  merit <- if (by_rows) {
-    header_sense(header) > 0L & !header %in% c("desc", "entrez")
+  id <- if (!by_rows) {
+    names[[which.max(in_rows)]]
   } else {
-    vapply(described, function(j) sum(table_column(table, j) %in% tips), integer(1L))
+    c(if (is.null(table$dialect$id)) setdiff(texts[sense[texts] > 0L], notes), names)[[1L]]
   }
-  described[[which.max(merit - is_index / 2 - 2 * header %in% summary_headers)]]
+  # Numbers describe the rows if they number them, or if the header says so. PICRUSt2 adds two.
+  numbering <- if (id < length(header)) Filter(is_distinct, seq_len(id))
+  headed <- if (by_rows) sense > 0L | plain == "length" else sense < 0L
+  headed <- headed | header %in% table$dialect$about | plain %in% c("metadatansti", "16srrnacount")
+  others <- c(texts, numbering, which(headed), if (by_rows) notes)
+  list(by_rows = by_rows, id = id, described = union(id, others[!is_tip[others]]))
+}
+
+# A gene or a genome may be called "sum" too. A total is at least the number of cells it sums.
+total_rows <- function(table) {
+  codes <- table$codes[, c(seq_len(min(2L, ncol(table$codes))), ncol(table$codes)), drop = FALSE]
+  labels <- unique(as.vector(codes))
+  at <- which(array(codes %in% labels[is_total(table$texts[labels])], dim(codes)), arr.ind = TRUE)
+  sums_others <- function(i) {
+    present <- array(table$numbers[table$codes[-i, ]] > 0, dim(table$codes) - 1:0)
+    all(table$numbers[table$codes[i, ]] >= colSums(present, na.rm = TRUE), na.rm = TRUE)
+  }
+  Filter(sums_others, utils::head(rlang::set_names(at[, 1L], table$texts[codes[at]]), 10L))
+}
+
+total_columns <- function(table, described) {
+  totals <- setdiff(which(is_total(table$header)), described)
+  Filter(function(j) {
+    others <- table$codes[, -c(described, totals), drop = FALSE]
+    present <- rowSums(array(table$numbers[others] > 0, dim(others)), na.rm = TRUE)
+    ncol(others) > 0L && all(table$numbers[table$codes[, j]] >= present, na.rm = TRUE)
+  }, totals)
 }
 
 fill_blanks <- function(table, codes, blank, call) {

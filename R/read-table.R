@@ -1,18 +1,22 @@
 # Delimited text as people save it: any usual separator, a title above the header, empty rows.
 # Returns `header`; `codes`, a matrix of places in `texts`; and `lines`, each row's line in the
-# file. Below a header that `heads_tags()`, a cell that is one locus tag is read as "tag".
-read_table <- function(file, call = caller_env(), heads_tags = function(header) FALSE) {
-  lines <- read_lines(file, "file", call)
-  # A space keeps an empty line in the count of lines.
-  lines[!nzchar(lines)] <- " "
-  separator <- guess_separator(lines)
-  cells <- split_cells(lines, separator, heads_tags, file, call)
+# file. `recognise(header)` gives the `dialect` of a program's table, or NULL; see new_dialect().
+read_table <- function(file, call = caller_env(), recognise = function(header) NULL) {
+  text <- read_text(file, "file", call)
+  lines <- rs_lines(text, 100)
+  dialect <- known_dialect(lines, recognise) %||% new_dialect(guess_separator(lines))
+  check_memory(16 * length(text), "Reading {examples(file)}", "Read a part of it.", call)
+  cells <- rs_split_cells(text, dialect)
+  # A spreadsheet adds quotes to the table of a program that writes none.
+  if (!dialect$quotes && any(cells$widths[cells$lines > dialect$line] != length(dialect$tags))) {
+    cells <- rs_split_cells(text, replace(dialect, "quotes", TRUE))
+  }
   widths <- cells$widths
   ends <- cumsum(as.double(widths))
   record <- function(i) cells$texts[cells$codes[seq.int(to = ends[[i]], length.out = widths[[i]])]]
   width <- usual_width(widths)
-  check_quotes(cells, separator, width, file, call)
-  top <- Position(
+  check_quotes(cells, dialect$separator, width, file, call)
+  top <- if (dialect$line > 0L) match(dialect$line, cells$lines[-length(widths)]) else Position(
     function(i) is_header(record(i), record(i + 1L), width), seq_len(min(length(widths) - 1L, 100L))
   )
   if (width < 2L || is.na(top)) {
@@ -37,17 +41,38 @@ read_table <- function(file, call = caller_env(), heads_tags = function(header) 
     ), call)
   }
   codes <- matrix(cells$codes[-seq_len(ends[[top]])], ncol = width, byrow = TRUE)
-  table <- list(header = header, codes = codes, texts = cells$texts, lines = cells$lines[body])
+  table <- list(
+    header = header, codes = codes, texts = cells$texts, lines = cells$lines[body],
+    dialect = dialect, order = cells$order, records = cells$lines
+  )
   is_unused <- function(j) !any(nzchar(table_column(table, j)))
   table_without(table, columns = Filter(is_unused, which(!nzchar(header))))
 }
 
-split_cells <- function(lines, separator, heads_tags, file, call) {
-  top <- rs_split_cells(utils::head(lines, 10L), separator, Inf)
-  rows <- split(top$texts[top$codes], rep(seq_along(top$widths), top$widths))
-  bytes <- 6 * sum(as.double(nchar(lines, "bytes"))) + 24 * length(lines) * max(top$widths, 1)
-  check_memory(bytes, "Reading {examples(file)}", "Read a part of it.", call)
-  rs_split_cells(lines, separator, min(top$lines[vapply(rows, heads_tags, NA)], Inf))
+# Any delimited file as a data frame of text. Its attribute `lines` is each row's line in the file.
+read_frame <- function(file, call = caller_env()) {
+  table <- read_table(file, call)
+  columns <- lapply(seq_along(table$header), table_column, table = table)
+  structure(list2DF(columns), names = table$header, lines = table$lines)
+}
+
+# Below the header's `line`, the columns that `tags` marks may list locus tags, with one of the
+# characters of `between` between two. Rust's `Cells` says what becomes of them.
+new_dialect <- function(separator, quotes = TRUE, line = 0L, tags = FALSE, between = "", ...) {
+  list(separator = separator, quotes = quotes, line = line, tags = tags, between = between, ...)
+}
+
+known_dialect <- function(lines, recognise) {
+  for (line in utils::head(grep("^#|^\\W*$", lines, invert = TRUE, perl = TRUE), 6L)) {
+    for (separator in separators) {
+      cells <- rs_split_cells(charToRaw(lines[[line]]), new_dialect(separator))
+      known <- recognise(cells$texts[cells$codes])
+      if (!is.null(known)) {
+        quotes <- grepl("\"", lines[[line]], fixed = TRUE)
+        return(do.call(new_dialect, c(list(separator, quotes, line), known)))
+      }
+    }
+  }
 }
 
 # Whether a row is the header, rather than a title or a row of groups above it.
@@ -102,17 +127,15 @@ usual_width <- function(widths) {
   max(which(counts == max(counts)))
 }
 
+separators <- c("\t", ";", ",", "|", " ")
+
 # The first separator that cuts most lines into equally many cells. Names and decimals may hold the
 # later ones, so the order matters more than the number of cells.
 guess_separator <- function(lines) {
-  separators <- c("\t", ";", ",", "|", " ")
-  lines <- utils::head(lines, 100L)
   comments <- cumsum(!startsWith(lines, "#")) == 0L
-  if (!all(comments)) {
-    lines <- lines[!comments]
-  }
+  text <- charToRaw(paste(utils::head(lines[all(comments) | !comments], 50L), collapse = "\n"))
   agreement <- vapply(separators, function(separator) {
-    widths <- rs_split_cells(utils::head(lines, 50L), separator, Inf)$widths
+    widths <- rs_split_cells(text, new_dialect(separator))$widths
     if (usual_width(widths) > 1L) mean(widths >= usual_width(widths) - 1L & widths > 1L) else 0
   }, double(1L))
   separators[[which.max(agreement > 0.9 * max(agreement))]]

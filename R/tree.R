@@ -1,4 +1,5 @@
 # The one validator of trees. With `lengths = FALSE`, a tree may come without branch lengths.
+# The labels come back as plain_names().
 check_tree <- function(tree, lengths = TRUE, arg = caller_arg(tree), call = caller_env()) {
   force(arg)
   check_class(tree, "phylo", "one tree of class <phylo>, as ape::read.tree() returns", arg, call)
@@ -15,12 +16,26 @@ check_tree <- function(tree, lengths = TRUE, arg = caller_arg(tree), call = call
       i = "ape reads a quoted label that holds an apostrophe as NA."
     ), call)
   }
-  check_unique_names(tree$tip.label, "tip labels of the tree", call)
+  tree$tip.label <- check_unique_names(plain_names(tree$tip.label), "tip labels of the tree", call)
+  if (is.character(tree$node.label)) {
+    tree$node.label <- plain_names(tree$node.label)
+  }
   if (lengths) {
     check_branch_lengths(tree, arg, call)
   }
   storage.mode(tree$edge) <- "integer"
+  # ape would call the tree rooted, and prune it as such.
+  if (!is.null(tree$root.edge) && !is_rooted(tree)) {
+    tree$root.edge <- NULL
+  }
   tree
+}
+
+# Whether the first fork has two branches. An edge above it, such as RAxML's ":0.0", roots nothing.
+is_rooted <- function(tree) {
+  n_children <- tabulate(tree$edge[, 1L])
+  parents <- tree$edge[rs_tree_places(tree_spec(tree, FALSE))$preorder, 1L]
+  n_children[parents][n_children[parents] > 1L][[1L]] == 2L
 }
 
 has_tree_shape <- function(tree) {

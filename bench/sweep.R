@@ -6,6 +6,7 @@ source("bench/sweep-inputs.R")
 
 calls <- alist(
   read_profiles(counts_file), read_profiles(roary_file), read_profiles(list_file),
+  gene_annotations(profiles), `gene_annotations<-`(profiles, c(gene1 = "kinase")),
   ccm_simulate(tree, rep(0, 100L), beta), ccm_loglik(fit$profiles, tree, fit$alpha, fit$beta),
   ccm_fit(fit$profiles, tree), tidy(fit), glance(fit), ccm_bootstrap(fit, 100L), ccm_history(fit),
   ccm_scan(profiles, tree), ccm_scan(wide, few), summary(scan), ccm_read_scan(dir),

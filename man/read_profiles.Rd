@@ -8,7 +8,11 @@ read_profiles(
   file,
   tree = NULL,
   genes = c("auto", "rows", "columns"),
-  blank = NULL
+  blank = NULL,
+  format = "auto",
+  counts = NULL,
+  pseudogenes = c("present", "absent", "unknown"),
+  fragments = c("present", "absent", "unknown")
 )
 }
 \arguments{
@@ -20,12 +24,22 @@ that it lacks are left out.}
 \item{genes}{Whether the genes are the \code{"rows"} or the \code{"columns"} of the file (in a long list,
 its first or its second column). By default the tree decides, or else the header of the names.}
 
-\item{blank}{What an empty cell means: \code{0} or \code{NA}. By default it is \code{NA} in a table that also
-has zeros. In a table without zeros it is ambiguous, and you are asked.}
+\item{blank}{What an empty cell among counts means: \code{0} or \code{NA}. By default it is \code{NA} in a table
+that also has zeros. In a table without zeros it is ambiguous, and you are asked.}
+
+\item{format}{One of the formats below. By default the header decides.}
+
+\item{counts}{For a long list, the header of its column of counts, or \code{NA} to count its lines.
+You are asked if several columns could be the counts.}
+
+\item{pseudogenes, fragments}{What to make of a cell that Panaroo marks as a pseudogene (\verb{_stop},
+\verb{_pseudo}), or as in pieces or of unusual length (\verb{;}, \verb{_len}; also PIRATE's split genes). A
+message says how many there are.}
 }
 \value{
-An integer matrix with a row for each genome and a column for each gene. If anything was
-left out, its attribute \code{dropped} lists the \code{name} and the \code{reason}.
+An integer matrix with a row for each genome and a column for each gene. It keeps the
+file's \code{\link[=gene_annotations]{gene_annotations()}}. If anything was left out, its attribute \code{dropped} lists the \code{name}
+and the \code{reason}.
 }
 \description{
 Reads gene counts, or presence and absence, from a text file as the usual tools and spreadsheets
@@ -33,19 +47,25 @@ write it. The file may be compressed, and its genes may be in rows or in columns
 }
 \section{Formats}{
 
-\itemize{
-\item Plain tables, separated by tabs, commas, semicolons, bars or spaces.
-\item Roary's and Panaroo's \code{gene_presence_absence.csv} and \code{.Rtab}.
-\item OrthoFinder's \code{Orthogroups.GeneCount.tsv} and \code{Orthogroups.tsv}.
-\item CAFE's input, and PICRUSt2's tables.
-\item Long lists, with a gene, a genome and perhaps a count on each line. Further columns of text or
-of scores are left out if the header says which are the genes and the genomes.
+Each program's table is known by its header.\tabular{ll}{
+   \code{format} \tab File \cr
+   \code{"roary"}, \code{"panaroo"} \tab \code{gene_presence_absence.csv} \cr
+   \code{"ppanggolin"} \tab \code{matrix.csv} \cr
+   \code{"pirate"} \tab \code{PIRATE.gene_families.tsv}; the pieces of a split gene are one copy \cr
+   \code{"anvio"} \tab \verb{*_gene_clusters_summary.txt} \cr
+   \code{"orthofinder"} \tab \code{N0.tsv}, \code{Orthogroups.tsv}, \code{Orthogroups.GeneCount.tsv} \cr
+   \code{"cafe"} \tab CAFE's input: a description, the family, and then the counts \cr
+   \code{"plain"} \tab Any other table of counts, such as an \code{.Rtab} or PICRUSt2's \cr
+   \code{"long"} \tab A list with a gene, a genome and perhaps a count on each line \cr
 }
 
-Columns that describe the genes (\code{Total}, \code{Desc}, \code{Entrez}, ...) are left out, and repeated or
-blank gene names are made unique, each with a message. Cells may hold counts, \code{TRUE} and \code{FALSE},
-or \code{NA} and \verb{?} for an unknown state. A count that is not whole is rounded up. One
+
+Columns are separated by tabs, commas, semicolons, bars or spaces. Cells may hold counts, \code{TRUE}
+and \code{FALSE}, or \code{NA} and \verb{?} for an unknown state. A count that is not whole is rounded up. One
 like \verb{1,200} or \code{1.200} is refused, unless other cells show that its mark is a decimal one.
+
+Columns of text and totals are left out, and repeated or blank gene names are made unique, each
+with a message. In a long list, a cell such as \verb{K00001,K00002} is two genes, and \code{-} is none.
 }
 
 \examples{

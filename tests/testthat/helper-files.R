@@ -13,7 +13,7 @@ small_table <- matrix(
 small_tree <- ape::read.tree(text = "((a:1,b:1):1,c:1);")
 
 read_counts <- function(...) {
-  structure(suppressMessages(read_profiles(...)), dropped = NULL)
+  structure(with_annotations(suppressMessages(read_profiles(...)), NULL), dropped = NULL)
 }
 
 # The message of an error that is not one of ours.

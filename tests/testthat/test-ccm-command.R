@@ -48,8 +48,3 @@ test_that("bad flags are errors, and the script then exits with a failure", {
   run <- function(...) system2(file.path(R.home("bin"), "Rscript"), c(script, ...), FALSE, FALSE)
   expect_identical(c(run("--intree tree.nwk --intable table.csv"), run("--unknown")), 0:1)
 })
-
-test_that("quoted labels keep their punctuation", {
-  tree <- command_tree(c("(('E. coli ''D i14''':1,", "'a (1), b: [c]':1):1,c:1);"), "tree")
-  expect_identical(unquoted(tree$tip.label), c("E. coli 'D i14'", "a (1), b: [c]", "c"))
-})

@@ -66,6 +66,8 @@ valid_calls <- function() {
       local_measure = c(labels, list(genes = 1:5, edges = sim$truth$edges[[1L]])),
       local_simulate = list(n_tips = 6L, n_genes = 60L, n_modules = 1L, module_genes = 20L),
       enrich = list(sets = list(one = "a"), annotation = list(term = c("a", "b"))),
+      gene_annotations = data["profiles"],
+      "gene_annotations<-" = list(profiles = cbind(x = c(a = 1)), value = c(x = "kinase")),
       read_profiles = list(file = file("table", "gene,a,b", "x,1,0")),
       read_alignment = list(file = file("fasta", ">a", "AC")), read_cafe = list(dir = "."),
       read_obo = list(file = file("obo", "[Term]", "id: T:1", "name: x")),

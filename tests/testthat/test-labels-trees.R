@@ -40,5 +40,5 @@ test_that("quoted names may hold quotes and brackets, and comments may hold apos
   quoted <- tree
   quoted$tip.label[[2L]] <- "'b (2), x'"
   labels <- labels_from_trees(tree, quoted, relative = FALSE)
-  expect_equal(unname(labels[quoted$tip.label, 1L]), c(1, 1, 1.5, 1, 1))
+  expect_equal(unname(labels[tree$tip.label, 1L]), c(1, 1, 1.5, 1, 1))
 })

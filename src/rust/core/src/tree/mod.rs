@@ -6,6 +6,7 @@
 //!
 //! A node may have any number of children. Nothing here recurses.
 
+pub mod newick;
 mod random;
 mod walks;
 
