@@ -34,8 +34,15 @@ rust_value <- function(value, call = caller_env()) {
     return(value)
   }
   switch(value$kind,
-    Cancelled = rlang::interrupt(),
+    Cancelled = {
+      resume_jump()
+      rlang::interrupt()
+    },
     Threads = stop_coevrs("limit", "The system refused to start that many {.arg threads}.", call),
+    Memory = stop_coevrs("limit", c(
+      "This needs more memory than there is.",
+      i = "Give it less data, or more memory. {.code options(coevrs.memory)} sets the limit."
+    ), call),
     NotATree = stop_coevrs("tree", "The edges of {.arg tree} do not form a tree.", call),
     RatesTooHigh = stop_coevrs("limit", c(
       "The rates are too high to compute with on this tree.",
@@ -43,4 +50,9 @@ rust_value <- function(value, call = caller_env()) {
     ), call),
     UnreadableState = stop_coevrs("folder", "The saved run is damaged or of another version.", call)
   )
+}
+
+# If Rust was cancelled because R wanted to leave the call, R now does. See src/entrypoint.c.
+resume_jump <- function() {
+  .External(coevrs_resume)
 }

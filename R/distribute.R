@@ -68,7 +68,8 @@ map_on_workers <- function(indices, task, work, finish, work_here, run, call) {
 start_future <- function(work, task, run) {
   old <- options(future.globals.maxSize = Inf)
   on.exit(options(old))
-  globals <- list(on_worker = on_worker, work = work, task = task, run = run[c("threads", "simd")])
+  run$progress <- NULL
+  globals <- list(on_worker = on_worker, work = work, task = task, run = run)
   tryCatch(
     future::future(
       quote(on_worker(work, task, run)), substitute = FALSE, globals = globals, seed = NULL
@@ -93,5 +94,7 @@ future_value <- function(future) {
 on_worker <- function(work, task, run) {
   widths <- rs_widths()
   run$simd <- c(intersect(run$simd, widths), widths)[[1L]]
-  work(task, c(run, progress = function(done, total) NULL))
+  value <- work(task, c(run, progress = function(done, total) NULL))
+  resume_jump()
+  value
 }

@@ -33,7 +33,7 @@ searched_genes <- function(sets, call = caller_env()) {
     return(about[["genes"]])
   }
   column <- if (is.data.frame(sets)) sets[["genes"]] else sets
-  attr(column, "universe") %||% colnames(attr(sets, "labels"))
+  attr(column, "universe") %||% attr(sets, "genes") %||% colnames(attr(sets, "labels"))
 }
 
 # An annotation, as pairs of gene and term or as a named list, as a list of each term's genes.

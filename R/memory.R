@@ -27,14 +27,18 @@ memory_limit <- function(call, wanted = Inf) {
   0.9 * min(ps::ps_system_memory()$total, mem.maxVSize() * 2^20, room)
 }
 
+# Each thread of a call has a stack of 16 MB, and glibc sets 64 MB of addresses aside for it.
+thread_addresses <- 80 * 2^20
+
 # What is left under Linux's limits on this process, which ps does not report: `ulimit -v`,
 # `ulimit -d`, and the control group in which a scheduler or a container runs it.
 process_room <- function(root = "") {
   limits <- system_lines(root, "proc/self/limits")
   status <- system_lines(root, "proc/self/status")
   used <- function(field) 1024 * number_after(field, status, 0)
+  threads <- getOption("coevrs.threads", 2L)
   max(0, min(
-    number_after("Max address space", limits) - used("VmSize:"),
+    number_after("Max address space", limits) - used("VmSize:") - threads * thread_addresses,
     number_after("Max data size", limits) - used("VmData:"),
     control_group_limit(root) - used("RssAnon:")
   ))

@@ -21,7 +21,7 @@ write_report <- function(x, file, ..., title = NULL) {
   check_report_tools(call)
   content <- report_content(x, ..., call = call)
   page <- render_report(report_body(content, title %||% content$title), content$title)
-  write_through(file, call, function(path) writeBin(page, path))
+  write_files(list(page), file, call)
   invisible(file)
 }
 

@@ -1,7 +1,8 @@
 max_threads <- 1024L
 
 # Calls `compute(run)`, where `run` tells Rust its threads, vector width and progress bar.
-with_run <- function(compute, threads, label, call = caller_env()) {
+# `memory` is the limit for Rust's `Run::fits()`.
+with_run <- function(compute, threads, label, call = caller_env(), memory = Inf) {
   threads <- check_count(threads, max = max_threads, call = call)
   frame <- environment()
   bar <- NULL
@@ -19,7 +20,8 @@ with_run <- function(compute, threads, label, call = caller_env()) {
       set = done, total = if (total > 0) total else NA, id = bar, .envir = frame
     )
   }
-  rust_value(compute(list(threads = threads, simd = simd_width(call), progress = progress)), call)
+  run <- list(threads = threads, simd = simd_width(call), memory = memory, progress = progress)
+  rust_value(compute(run), call)
 }
 
 mention_idle_cores <- function(threads, cores = rs_cores()) {

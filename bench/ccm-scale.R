@@ -47,7 +47,7 @@ checkpoints <- function() {
     data <- real_data(name, c(archaea = 300L, human = 800L)[[name]])
     dir <- tempfile()
     whole <- seconds(scan_quietly(data, dir = dir))
-    folder <- list(path = dir)
+    folder <- coevrs:::read_run_folder(dir, "ccm_scan", coevrs:::scan_format)
     copy <- function(file) coevrs:::write_part(folder, file, coevrs:::read_part(folder, file))
     report(
       table = name, seconds = whole,

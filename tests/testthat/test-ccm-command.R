@@ -20,7 +20,7 @@ test_that("the command writes ParallelEvolCCM's files", {
     "feature1", "feature2", "intrisic1", "intrisic2", "gainloss1", "gainloss2", "interaction",
     "interact_score", "interact_pval"
   ))
-  expect_equal(unname(as.list(pairs[3:9])), unname(as.list(scan[c(11:14, 3L, 5:6)])))
+  expect_equal(unname(as.list(pairs[3:9])), unname(c(scan[c(11:14, 3L, 5:6)])))
   expect_identical(readBin("EvolCCM_table.csv", "raw", 2L), as.raw(c(0x1f, 0x8b)))
   expect_identical(readLines("EvolCCM_tree.nwk"), readLines("tree.nwk"))
   for (k in 1:2) {

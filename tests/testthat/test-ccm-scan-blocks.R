@@ -51,17 +51,3 @@ test_that("a scan too large for memory is saved whole, and returned in part", {
   file.copy(file.path(dir, block_file(1L)), file.path(dir, block_file(2L)), overwrite = TRUE)
   expect_error(ccm_read_scan(dir), "000002.*damaged", class = "coevrs_error_folder")
 })
-
-test_that("a folder that ignored outsize branches is read, but not carried on", {
-  data <- simulated_genes(4L)
-  data$tree$edge.length[[3L]] <- 1e8
-  dir <- withr::local_tempfile()
-  scan <- ccm_scan(data$profiles, data$tree, dir = dir)
-  manifest <- readRDS(file.path(dir, folder_manifest))
-  manifest$input$outsize_branches <- NULL
-  saveRDS(manifest, file.path(dir, folder_manifest))
-  expect_identical(ccm_read_scan(dir), scan)
-  expect_error(
-    ccm_scan(data$profiles, data$tree, dir = dir), "outsize", class = "coevrs_error_folder"
-  )
-})

@@ -58,7 +58,7 @@ test_that("modules and networks that 0.3.0 stored do not fall back on the whole 
   stored <- function(name) readRDS(test_path("stored", "0.3.0", name))
   modules <- stored("local.rds")$modules
   terms <- list(searched = colnames(attr(modules, "labels")), others = paste0("other", 1:500))
-  expect_equal(enrich(subset(modules, module == 1L), terms)$p, 1)
+  expect_identical(searched_genes(subset(modules, n_genes > 1L)), terms$searched)
   network <- stored("ccm.rds")$clustered
   terms$searched <- colnames(stored("ccm.rds")$profiles)
   expect_message(found <- enrich(network, terms), class = "coevrs_message_universe")

@@ -19,3 +19,15 @@ test_that("idle cores are mentioned, and bad settings refused", {
   withr::local_options(coevrs.simd = "mmx")
   expect_error(with_run(identity, 1L, ""), "coevrs.simd", class = "coevrs_error_argument")
 })
+
+test_that("a time limit is an error that can be caught, and the next call works", {
+  data <- simulated_genes(12L, 400L)
+  limited <- function() {
+    setTimeLimit(elapsed = 0.5)
+    on.exit(setTimeLimit())
+    ccm_fit(data$profiles, data$tree)
+  }
+  seconds <- system.time(expect_error(limited(), "time limit"))[["elapsed"]]
+  expect_lt(seconds, 10)
+  expect_s3_class(ccm_fit(data$profiles[, 1:2], data$tree), "ccm_fit")
+})

@@ -7,6 +7,7 @@ use extendr_api::prelude::*;
 
 mod ccm;
 mod convert;
+mod files;
 mod host;
 mod local;
 mod local_labels;
@@ -17,6 +18,7 @@ mod tree;
 extendr_module! {
     mod coevrs;
     use ccm;
+    use files;
     use host;
     use local;
     use local_labels;

@@ -7,6 +7,8 @@ pub enum Error {
     Cancelled,
     /// The operating system refused to start the worker threads.
     Threads,
+    /// The work would pass the limit on memory.
+    Memory,
     /// The edges do not join all nodes into one tree whose leaves are the tips.
     NotATree,
     /// The rates are so high that the work, or the numbers, would pass every limit.

@@ -1,7 +1,8 @@
-//! One long computation: its thread pool, its cancel flag and its progress.
+//! One long computation: its thread pool, its cancel flag, its memory and its progress.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{channel, RecvTimeoutError};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::error::{Error, Result};
@@ -12,6 +13,7 @@ const POLL_EVERY: Duration = Duration::from_millis(50);
 #[derive(Debug, Default)]
 pub struct Run {
     cancelled: AtomicBool,
+    memory: OnceLock<usize>,
     done: AtomicU64,
     total: AtomicU64,
 }
@@ -54,6 +56,20 @@ impl Run {
             return Err(Error::Cancelled);
         }
         Ok(())
+    }
+
+    /// Sets the bytes that [`Self::fits`] allows. The first limit holds.
+    pub fn limit_memory(&self, bytes: usize) {
+        self.memory.get_or_init(|| bytes);
+    }
+
+    /// `Err(Memory)` unless the call may hold `bytes` in all. A failed allocation ends the whole
+    /// process, so work whose size R cannot foresee asks before it grows.
+    pub fn fits(&self, bytes: usize) -> Result<()> {
+        match self.memory.get() {
+            Some(&limit) if bytes > limit => Err(Error::Memory),
+            _ => Ok(()),
+        }
     }
 
     /// Announces `units` more units of work.
