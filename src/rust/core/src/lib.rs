@@ -10,6 +10,7 @@ pub mod error;
 pub mod graph;
 pub mod local;
 pub mod optim;
+pub mod pairs;
 pub mod rj;
 pub mod rng;
 pub mod run;

@@ -11,10 +11,10 @@ use rayon::prelude::*;
 use super::fit::{fit, Effort, Problem};
 use super::lanes;
 use super::model::{beta, pairs};
-use super::scan::p_value;
 use super::study::Study;
 use crate::error::Result;
 use crate::graph::components;
+use crate::pairs::p_value;
 use crate::run::Run;
 
 /// The links whose cliques are fitted together, ahead of their turn.

@@ -4,15 +4,14 @@ mod pairs;
 mod screen;
 mod table;
 
-use std::f64::consts::SQRT_2;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use statrs::function::erf::erfc;
 
 use super::fit::{fit, Effort, Problem};
 use super::study::Study;
 use crate::error::Result;
+use crate::pairs::p_value;
 use crate::run::Run;
 pub use pairs::{Pairs, Role};
 pub use table::{Adjustment, Row, Table, Tally};
@@ -54,11 +53,6 @@ impl PairFit {
             beyond.copysign(self.interaction())
         }
     }
-}
-
-/// Both tails of the normal distribution, computed directly so that they do not round to zero.
-pub fn p_value(z: f64) -> f64 {
-    erfc(z.abs() / SQRT_2)
 }
 
 /// The results for a range of pairs.
