@@ -1,27 +1,56 @@
 #' Where on the tree genes were gained and lost
 #'
-#' Reconstructs the history of a fitted community, given all of its genes: the probability that each
-#' was present at each node, and its expected gains and losses on each branch. The evidence for an
-#' interaction lies on the branches where genes changed together.
+#' Reconstructs the history of each gene of a fit, or of modules of any size. Each is traced on its
+#' own, so changes on the same branch are evidence of a link, and not a consequence of assuming one.
 #'
-#' @param fit A result of [ccm_fit()].
+#' @section Numbers to quote:
+#' Each ancestor is given its more probable state, and a gain or a loss is a branch whose two ends
+#' differ. `summary()` lists these. They are a cautious count: a gene that was gained and lost again
+#' on one branch leaves no trace. The *expected* numbers include such unseen changes, and so depend
+#' much more on the model.
+#'
+#' A branch is named by its tip, or by two tips whose last common ancestor it leads to.
+#'
+#' @param fit A result of [ccm_fit()] or [ccm_modules()].
+#' @param modules For a result of [ccm_modules()], the numbers of the modules to trace. The default
+#'   is all of its rows.
+#' @param joint For a fit, `TRUE` traces the genes together, at the fitted interactions. Strong
+#'   interactions can imply many brief changes that no genome shows.
 #' @return An object of class `ccm_history`, with the `tree` and three matrices that have a column
-#'   for each gene:
+#'   for each gene or module:
 #' * `states`: the probability of presence, with a row for each node as ape numbers them.
 #' * `gains`, `losses`: expected numbers, with a row for each row of `tree$edge`.
 #'
-#' `tidy()` gives them as one data frame, and [plot()][plot.ccm_history] draws them on the tree.
+#' `summary()` gives a row for each gain and loss: `gene`, `change`, `branch`, its `node`, the
+#' number of `genomes` below it, and `certainty`, by how much the probability of presence differs
+#' between its ends. `tidy()` gives a row for every branch, and [plot()][plot.ccm_history] draws
+#' the changes on the tree.
 #' @examples
 #' set.seed(1)
 #' tree <- ape::rtree(60)
 #' profiles <- ccm_simulate(tree, c(x = -0.5, y = -0.5), matrix(c(0, 1, 1, 0), 2))
 #' history <- ccm_history(ccm_fit(profiles, tree))
 #' history
+#' summary(history)
 #' plot(history)
 #' @export
-ccm_history <- function(fit) {
+ccm_history <- function(fit, modules = NULL, joint = FALSE) {
+  joint <- check_flag(joint)
+  if (inherits(fit, "ccm_modules")) {
+    if (joint) {
+      stop_argument(joint, "FALSE for modules, which have no joint fit", "joint", environment())
+    }
+    x <- choose_modules(check_ccm_modules(fit), modules)
+    parts <- attr(x, "parts")
+    states <- majority(parts$shares[, x$module, drop = FALSE])
+    colnames(states) <- paste0(x$module, ": ", x$label)
+    return(trace_history(ccm_data(states, parts$tree, parts$root), threads = 1L))
+  }
   check_ccm_fit(fit)
-  trace_history(fit, unname(fit$coefficients), 1L)
+  if (!is.null(modules)) {
+    stop_argument(modules, "NULL for a fit", "modules", environment())
+  }
+  trace_history(fit, if (joint) unname(fit$coefficients) else double(), 1L)
 }
 
 # The history of the genes of ccm_data(): jointly at `theta`, or without it of each gene alone.
@@ -34,44 +63,84 @@ trace_history <- function(data, theta = double(), threads, call = caller_env()) 
   states <- matrix(0, nrow(tree$edge) + 1L, length(genes), dimnames = list(node_names(tree), genes))
   states[length(tree$tip.label) + 1L, ] <- found$root
   states[tree$edge[, 2L], ] <- pmin(found$present, 1)
-  change <- states[tree$edge[, 2L], , drop = FALSE] - states[tree$edge[, 1L], , drop = FALSE]
+  change <- along_edges(states, tree)
   structure(class = "ccm_history", list(
     tree = tree, states = states,
     gains = pmax((change + found$flips) / 2, 0), losses = pmax((found$flips - change) / 2, 0)
   ))
 }
 
+# The rows of `states` at the lower end of each edge, less those at its upper end.
+along_edges <- function(states, tree) {
+  states[tree$edge[, 2L], , drop = FALSE] - states[tree$edge[, 1L], , drop = FALSE]
+}
+
+# For each branch and gene: 1 for a gain, -1 for a loss, and otherwise 0. Rounding must not decide
+# a node that is as likely in one state as in the other.
+likely_changes <- function(history) {
+  along_edges(history$states > 0.5 + 1e-6, history$tree)
+}
+
+# For each edge, the number of `genomes` below it, the `first` and `last` of them, and its `name`.
+describe_branches <- function(tree) {
+  n_tips <- length(tree$tip.label)
+  preorder <- rs_tree_places(tree_spec(tree))$preorder
+  node <- tree$edge[preorder, 2L]
+  tips <- tree$tip.label[node[node <= n_tips]]
+  before <- (cumsum(node <= n_tips) - (node <= n_tips))[order(preorder)]
+  genomes <- as.integer(sum_below(tree, rep(1, n_tips)))
+  first <- tips[before + 1L]
+  last <- tips[before + genomes]
+  name <- ifelse(genomes == 1L, first, paste("ancestor of", first, "and", last))
+  new_frame(genomes = genomes, first = first, last = last, name = name)
+}
+
 #' @rdname ccm_history
-#' @param x A result of `ccm_history()`.
+#' @param x,object A result of `ccm_history()`.
 #' @param ... Not used.
+#' @export
+summary.ccm_history <- function(object, ...) {
+  change <- likely_changes(object)
+  branches <- describe_branches(object$tree)
+  at <- unname(which(change != 0L, arr.ind = TRUE))
+  at <- at[order(at[, 2L], -branches$genomes[at[, 1L]]), , drop = FALSE]
+  edge <- at[, 1L]
+  new_table(list(
+    gene = colnames(change)[at[, 2L]], change = c("loss", "gain")[1L + (change[at] > 0L)],
+    branch = branches$name[edge], node = object$tree$edge[edge, 2L],
+    genomes = branches$genomes[edge], certainty = abs(object$gains[at] - object$losses[at])
+  ))
+}
+
+#' @rdname ccm_history
 #' @export
 tidy.ccm_history <- function(x, ...) {
   edge <- as.vector(row(x$gains))
   node <- x$tree$edge[, 2L]
-  new_frame(
+  new_table(list(
     gene = colnames(x$gains)[col(x$gains)], edge = edge, node = node[edge],
     name = rownames(x$gains)[edge], present = as.vector(x$states[node, ]),
-    gains = as.vector(x$gains), losses = as.vector(x$losses)
-  )
-}
-
-# For each branch and gene: 1 for a likely gain, -1 for a likely loss, and otherwise 0.
-likely_changes <- function(history) {
-  net <- history$gains - history$losses
-  sign(net) * (abs(net) > 0.5)
+    gains = as.vector(x$gains), losses = as.vector(x$losses),
+    branch = describe_branches(x$tree)$name[edge]
+  ))
 }
 
 #' @export
-print.ccm_history <- function(x, ...) {
-  changed <- likely_changes(x) != 0
-  cat("History of", ncol(changed), "genes on", big_number(nrow(changed)), "branches\n\n")
-  print_table(new_frame(
-    gene = colnames(changed), at_root = x$states[length(x$tree$tip.label) + 1L, ],
-    gains = colSums(x$gains), losses = colSums(x$losses),
-    likely_changes = as.integer(colSums(changed)),
-    shared = as.integer(colSums(changed & rowSums(changed) > 1L))
+print.ccm_history <- function(x, n = 12L, ...) {
+  change <- likely_changes(x)
+  count <- function(cells) as.integer(colSums(cells))
+  cat("Gains and losses on", big_number(nrow(change)), "branches\n\n")
+  print_table(n = n, new_frame(
+    gene = colnames(change), at_root = round(x$states[length(x$tree$tip.label) + 1L, ], 2L),
+    gains = count(change > 0L), losses = count(change < 0L),
+    shared = count(change != 0L & rowSums(change != 0L) > 1L),
+    expected = colSums(x$gains + x$losses)
   ))
-  cat("\nA likely change is shared when another gene has one on the same branch.\n")
-  cat("Next: plot(), tidy().\n")
+  cat("\n")
+  print_text(
+    "shared: changes on a branch where another changed too. expected: gains and losses, with ",
+    "those that left no trace."
+  )
+  print_hint("summary() names the branches; plot(), tidy().")
   invisible(x)
 }

@@ -1,7 +1,8 @@
 #' Plot a matrix of interactions
 #'
 #' Draws the interactions of a fit or a scan, with the genes ordered by their average-linkage
-#' dendrogram. `plot()` on a fit or a scan does the same.
+#' dendrogram. `plot()` on a fit or a scan does the same, except for a scan with a `query`: there
+#' it ranks the 30 strongest partners, with their annotations.
 #'
 #' @param x A result of [ccm_fit()] or [ccm_scan()].
 #' @param genes The names of 2 to 500 genes to draw. By default they are all of a fit's, and for a
@@ -30,19 +31,18 @@ ccm_plot_matrix <- function(x, genes = NULL) {
   )
   ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_raster(ggplot2::aes(fill = .data$value), cells) +
-    ggplot2::geom_segment(
-      ggplot2::aes(xend = .data$x_end, yend = .data$y_end), edge_segments(edges),
-      linewidth = 0.3, colour = "grey25"
-    ) +
+    tree_lines(edges, 0.3) +
+    names_beside(genes, c(-0.22 * n, n + 0.5)) +
+    names_below(short_names(genes), c(0.5, n + 0.5)) +
     ggplot2::scale_fill_gradient2(
       "Interaction",
       low = "#B35806", high = "#0B4F8A", na.value = "grey85",
       limits = c(-1, 1) * max(abs(closeness), 0.1)
     ) +
     ggplot2::coord_equal() +
-    plain_theme() +
-    gene_axis(genes) +
-    tip_axis(edges)
+    bare_figure(c(
+      unnamed_note(n, "genes"), if (sum(is.na(cells$value)) > n) "Grey pairs have no estimate."
+    ))
 }
 
 #' @rdname ccm_plot_matrix
@@ -54,7 +54,11 @@ plot.ccm_fit <- function(x, ...) {
 #' @rdname ccm_plot_matrix
 #' @export
 plot.ccm_scan <- function(x, ...) {
-  if (is_whole_scan(x)) ccm_plot_matrix(x, ...) else NextMethod()
+  if (!is_whole_scan(x)) {
+    return(NextMethod())
+  }
+  is_query <- !is.null(attr(x, "info")[["query"]]) || length(unique(x$gene1)) == 1L && nrow(x) > 1L
+  if (is_query && ...length() == 0L) plot_partners(x) else ccm_plot_matrix(x, ...)
 }
 
 interaction_matrix <- function(x, genes, call) {
@@ -65,8 +69,8 @@ interaction_matrix <- function(x, genes, call) {
     x <- list(gene1 = x$gene1, gene2 = x$gene2, interaction = x$estimate)
   } else {
     all <- attr(check_scan(x, "x", call), "info")$genes
-    top <- seq_len(min(nrow(x), 10000L))
-    genes <- genes %||% utils::head(unique(c(rbind(x$gene1[top], x$gene2[top]))), 50L)
+    top <- distinct_pairs(x, 10000L)
+    genes <- genes %||% utils::head(unique(c(rbind(top$gene1, top$gene2))), 50L)
   }
   genes <- unique(known_genes(genes, all, "genes", call))
   if (!length(genes) %in% 2:500) {

@@ -20,6 +20,13 @@ edge_segments <- function(edges) {
   rbind(upright, level)
 }
 
+tree_lines <- function(edges, width) {
+  ggplot2::geom_segment(
+    ggplot2::aes(.data$x, .data$y, xend = .data$x_end, yend = .data$y_end), edge_segments(edges),
+    linewidth = width, colour = "grey25"
+  )
+}
+
 # Thinner lines, and smaller text, for more things in the same space.
 line_width_for <- function(n) {
   min(0.7, max(0.12, 6 / sqrt(n)))
@@ -27,10 +34,6 @@ line_width_for <- function(n) {
 
 text_size_for <- function(n) {
   min(9, 300 / n)
-}
-
-short_names <- function(names) {
-  as.character(cli::ansi_strtrim(names, 30L))
 }
 
 # The names of the tips at the right, while they can be read.
@@ -58,12 +61,5 @@ gene_axis <- function(genes) {
     ggplot2::theme(
       axis.text.x = ggplot2::element_text(angle = 90, hjust = 1, vjust = 0.5, size = size)
     )
-  )
-}
-
-plain_theme <- function() {
-  ggplot2::theme_minimal() + ggplot2::theme(
-    panel.grid = ggplot2::element_blank(),
-    plot.background = ggplot2::element_rect(fill = "white", colour = NA)
   )
 }

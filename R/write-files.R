@@ -97,5 +97,9 @@ column_cells <- function(column) {
 # Text as cells of a tab-separated file that stay text in a spreadsheet.
 as_cells <- function(text) {
   distinct <- unique(text)
-  quote_cells(sub("^([=+@-])", "'\\1", distinct), "[\t\r\n\"]")[match(text, distinct)]
+  quote_cells(as_text(distinct), "[\t\r\n\"]")[match(text, distinct)]
+}
+
+as_text <- function(text) {
+  sub("^(\\s*[=+@-])", "'\\1", text)
 }

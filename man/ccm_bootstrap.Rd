@@ -12,7 +12,7 @@ ccm_bootstrap(
 )
 }
 \arguments{
-\item{fit}{A result of \code{\link[=ccm_fit]{ccm_fit()}}.}
+\item{fit}{A result of \code{\link[=ccm_fit]{ccm_fit()}} or \code{\link[=ccm_modules]{ccm_modules()}}.}
 
 \item{n}{The number of tables.}
 

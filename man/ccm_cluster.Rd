@@ -19,11 +19,12 @@ edge attribute \code{weight} is used if it has one.}
 \item{threads}{The number of threads. It never changes the result.}
 }
 \value{
-The network with the vertex attribute \code{cluster}, numbered from the largest. \code{\link[=enrich]{enrich()}}
-takes it as it is.
+The network with the vertex attribute \code{cluster}, numbered from the largest. It prints as
+a table of the clusters, and \code{\link[=enrich]{enrich()}} takes it as it is.
 }
 \description{
-Markov clustering (MCL): random walks along the links tend to stay within clusters.
+Markov clustering (MCL): random walks along the links tend to stay within clusters. This is one
+step of \code{\link[=ccm_modules]{ccm_modules()}}, for a network that you have pruned, edited or made yourself.
 }
 \examples{
 set.seed(1)

@@ -2,40 +2,62 @@
 % Please edit documentation in R/ccm-history.R
 \name{ccm_history}
 \alias{ccm_history}
+\alias{summary.ccm_history}
 \alias{tidy.ccm_history}
 \title{Where on the tree genes were gained and lost}
 \usage{
-ccm_history(fit)
+ccm_history(fit, modules = NULL, joint = FALSE)
+
+\method{summary}{ccm_history}(object, ...)
 
 \method{tidy}{ccm_history}(x, ...)
 }
 \arguments{
-\item{fit}{A result of \code{\link[=ccm_fit]{ccm_fit()}}.}
+\item{fit}{A result of \code{\link[=ccm_fit]{ccm_fit()}} or \code{\link[=ccm_modules]{ccm_modules()}}.}
 
-\item{x}{A result of \code{ccm_history()}.}
+\item{modules}{For a result of \code{\link[=ccm_modules]{ccm_modules()}}, the numbers of the modules to trace. The default
+is all of its rows.}
+
+\item{joint}{For a fit, \code{TRUE} traces the genes together, at the fitted interactions. Strong
+interactions can imply many brief changes that no genome shows.}
 
 \item{...}{Not used.}
+
+\item{x, object}{A result of \code{ccm_history()}.}
 }
 \value{
 An object of class \code{ccm_history}, with the \code{tree} and three matrices that have a column
-for each gene:
+for each gene or module:
 \itemize{
 \item \code{states}: the probability of presence, with a row for each node as ape numbers them.
 \item \code{gains}, \code{losses}: expected numbers, with a row for each row of \code{tree$edge}.
 }
 
-\code{tidy()} gives them as one data frame, and \link[=plot.ccm_history]{plot()} draws them on the tree.
+\code{summary()} gives a row for each gain and loss: \code{gene}, \code{change}, \code{branch}, its \code{node}, the
+number of \code{genomes} below it, and \code{certainty}, by how much the probability of presence differs
+between its ends. \code{tidy()} gives a row for every branch, and \link[=plot.ccm_history]{plot()} draws
+the changes on the tree.
 }
 \description{
-Reconstructs the history of a fitted community, given all of its genes: the probability that each
-was present at each node, and its expected gains and losses on each branch. The evidence for an
-interaction lies on the branches where genes changed together.
+Reconstructs the history of each gene of a fit, or of modules of any size. Each is traced on its
+own, so changes on the same branch are evidence of a link, and not a consequence of assuming one.
 }
+\section{Numbers to quote}{
+
+Each ancestor is given its more probable state, and a gain or a loss is a branch whose two ends
+differ. \code{summary()} lists these. They are a cautious count: a gene that was gained and lost again
+on one branch leaves no trace. The \emph{expected} numbers include such unseen changes, and so depend
+much more on the model.
+
+A branch is named by its tip, or by two tips whose last common ancestor it leads to.
+}
+
 \examples{
 set.seed(1)
 tree <- ape::rtree(60)
 profiles <- ccm_simulate(tree, c(x = -0.5, y = -0.5), matrix(c(0, 1, 1, 0), 2))
 history <- ccm_history(ccm_fit(profiles, tree))
 history
+summary(history)
 plot(history)
 }

@@ -25,7 +25,8 @@ A ggplot.
 }
 \description{
 Draws the interactions of a fit or a scan, with the genes ordered by their average-linkage
-dendrogram. \code{plot()} on a fit or a scan does the same.
+dendrogram. \code{plot()} on a fit or a scan does the same, except for a scan with a \code{query}: there
+it ranks the 30 strongest partners, with their annotations.
 }
 \examples{
 set.seed(1)

@@ -2,22 +2,27 @@
 % Please edit documentation in R/ccm-plot-network.R
 \name{ccm_plot_network}
 \alias{ccm_plot_network}
-\title{Plot a network by cluster}
+\title{Plot a network of modules or of genes}
 \usage{
 ccm_plot_network(network, clusters = NULL)
 }
 \arguments{
-\item{network}{A result of \code{\link[=ccm_cluster]{ccm_cluster()}}. A network without clusters is clustered first.}
+\item{network}{A result of \code{\link[=ccm_modules]{ccm_modules()}} or \code{\link[=ccm_cluster]{ccm_cluster()}}. A network without clusters is
+clustered first.}
 
-\item{clusters}{The numbers of the clusters to draw. The default is all.}
+\item{clusters}{The numbers of the clusters or modules to draw. The default is all clusters, or
+the modules that have the strongest links, up to 50.}
 }
 \value{
 A ggplot.
 }
 \description{
-Draws each cluster on its own, in a circle whose area follows its number of genes, with the links
-between clusters in the background. Genes are named when there are at most 80, and otherwise the
-larger clusters are numbered. Negative links are orange.
+Draws the links between modules, or a network of genes by cluster. Attraction is blue, and
+exclusion orange.
+}
+\details{
+Modules, and up to 60 genes, stand in a ring with their labels. In a larger network of genes each
+cluster is drawn on its own, in a circle whose area follows its number of genes.
 }
 \examples{
 set.seed(1)

@@ -4,7 +4,7 @@
 \alias{ccm_plot_profiles}
 \title{Plot genes beside the tree}
 \usage{
-ccm_plot_profiles(profiles, tree, genes = NULL)
+ccm_plot_profiles(profiles, tree, genes = NULL, metadata = NULL)
 }
 \arguments{
 \item{profiles}{A matrix or data frame with a row for each genome and a column for each gene, as
@@ -16,6 +16,10 @@ node. Terminal branches of length zero are given a millionth of the mean length.
 
 \item{genes}{The names of up to 500 genes, in the order to draw them. By default all are drawn,
 with similar profiles side by side.}
+
+\item{metadata}{Up to six facts about the genomes, to draw as strips: a data frame or a file with
+a row for each genome, or a vector named by genome. Numbers are drawn by quartile, and of other
+values the commonest get a colour each.}
 }
 \value{
 A ggplot.
@@ -23,10 +27,13 @@ A ggplot.
 \description{
 Draws which genomes have each gene, in the order of the tree's tips. Above 300 genomes, a row
 stands for several neighbouring tips, and its shade for the share of them that have the gene.
+Up to 60 genes and 60 genomes are named. Labels shrink to fit, so a larger figure makes them
+larger.
 }
 \examples{
 set.seed(1)
 tree <- ape::rtree(40)
 beta <- kronecker(diag(2), 1 - diag(3))
-ccm_plot_profiles(ccm_simulate(tree, alpha = rep(0, 6), beta), tree)
+host <- setNames(rep(c("pig", "rodent"), each = 20), tree$tip.label)
+ccm_plot_profiles(ccm_simulate(tree, alpha = rep(0, 6), beta), tree, metadata = host)
 }

@@ -15,9 +15,9 @@
 A ggplot.
 }
 \description{
-Draws the tree once for each gene, dark where the gene was probably present, with a mark on each
-branch where it was probably gained or lost. Marks are large where another gene changed on the
-same branch: those branches are the evidence for a link.
+Draws the tree once for each gene or module, dark where it was probably present, with a mark on
+each branch where it was gained or lost. Marks are large where another of those drawn changed on
+the same branch: those branches are the evidence for a link. The first 12 are drawn.
 }
 \examples{
 set.seed(1)
@@ -25,5 +25,6 @@ tree <- ape::rtree(60)
 profiles <- ccm_simulate(tree, c(x = -0.5, y = -0.5), matrix(c(0, 1, 1, 0), 2))
 history <- ccm_history(ccm_fit(profiles, tree))
 history
+summary(history)
 plot(history)
 }

@@ -14,19 +14,20 @@
 \value{
 A list, which prints as a short report:
 \itemize{
-\item \code{n_genes}, \code{n_genomes}, \code{n_tests}, \code{n_rows}, \code{n_failed}, \code{n_screened_out}: counts. The tests
-include those beyond \code{max_p}.
+\item \code{n_genes}, \code{n_profiles}, \code{n_genomes}, \code{n_tests}, \code{n_rows}, \code{n_failed}, \code{n_screened_out}:
+counts. \code{n_profiles} counts identical genes as one. The tests include those that have no row.
 \item \code{n_positive}, \code{n_negative}, \code{n_single_origin}: the rows with \code{q} under 0.05 whose genes occur
-together, replace each other, or rest on one event.
-\item \code{inflation}: how many times wider than the standard normal distribution the bulk of \code{z} is,
-from the median of all tests. Independent genes give 1 or a little less. Much more means that
-small p-values are no sign of a direct link. It is \code{NA} after a screen, which fits the
-extremes.
+together, replace each other, or rest on one event. \code{n_distinct} is the number of pairs of
+profiles among them, and \code{flags} counts them by their \link[=tidy.ccm_modules]{flag}.
+\item \code{inflation}: how many times wider than the standard normal distribution the bulk of the tests
+is, from their median p-value. Independent genes give 1 or a little less. Much more means that
+small p-values are no sign of a direct link. It is \code{NA} where the median is not known.
 \item \code{dropped}: what was left out, counted by reason.
 }
 }
 \description{
-Summarise a scan
+A scan prints its strongest pairs, with their annotations. Genes that are in exactly the same
+genomes are shown once, as \code{gene (+3)}, and their pairs with each other as one row.
 }
 \examples{
 set.seed(1)

@@ -1,6 +1,6 @@
 test_that("states and expected changes match an enumeration", {
   fit <- ccm_fit(tiny_profiles, tiny_tree)
-  history <- ccm_history(fit)
+  history <- ccm_history(fit, joint = TRUE)
   all <- enumerate_histories(tiny_profiles, tiny_tree, fit$alpha, fit$beta)
   posterior <- all$weight / sum(all$weight)
   states <- apply(all$nodes, 2L, function(state) colSums(posterior * all$states[state, ]))
@@ -23,7 +23,24 @@ test_that("the closed form for a gene alone agrees with the general history", {
   for (root in c("flat", "stationary")) {
     fit <- ccm_fit(data$profiles, data$tree, root = root, zero = c("a", "b"))
     alone <- trace_history(ccm_data(data$profiles, data$tree, root), threads = 1L)
-    expect_equal(tidy(alone), tidy(ccm_history(fit)), tolerance = 1e-4)
+    expect_equal(tidy(alone), tidy(ccm_history(fit, joint = TRUE)), tolerance = 1e-4)
   }
-  expect_output(print(alone), "2 genes on 238 branches")
+  expect_output(print(alone), "238 branches")
+})
+
+test_that("a gene's history does not depend on the genes that it was fitted with", {
+  data <- simulated_genes(3L, strength = 2)
+  history <- function(genes, ...) ccm_history(ccm_fit(data$profiles[, genes], data$tree), ...)
+  alone <- ccm_history(ccm_fit(data$profiles[, 1L, drop = FALSE], data$tree), joint = TRUE)
+  expect_equal(history(1:3)$gains[, 1L], alone$gains[, 1L], tolerance = 1e-3)
+  expect_gt(max(abs(history(1:3, joint = TRUE)$gains[, 1L] - alone$gains[, 1L])), 0.1)
+})
+
+test_that("a branch's two tips have it as their last common ancestor", {
+  withr::local_seed(1L)
+  tree <- ape::reorder.phylo(ape::di2multi(ape::rtree(40L), 0.2), "postorder")
+  branches <- describe_branches(tree)
+  inner <- which(branches$genomes > 1L)
+  ancestors <- Map(function(a, b) ape::getMRCA(tree, c(a, b)), branches$first[inner], branches$last[inner])
+  expect_identical(unname(unlist(ancestors)), tree$edge[inner, 2L])
 })

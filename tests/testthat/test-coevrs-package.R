@@ -1,6 +1,6 @@
 own_classes <- c(
   "phylo", "DNAbin", "igraph", "ccm_fit", "ccm_scan", "coevrj", "coevrj_priors", "coevrj_until",
-  "coevrs_labels", "coevrs_modules"
+  "coevrs_labels", "coevrs_modules", "ccm_modules"
 )
 junk <- list(
   NULL, NA, -1, Inf, "50% {x}", character(), c(a = 1, a = 2), list(), list(list(1)), mean,
@@ -19,6 +19,7 @@ valid_calls <- function() {
   table <- data[c("profiles", "tree")]
   scan <- quietly(ccm_scan(data$profiles, tree, dir = "scan"))
   network <- list(network = ccm_network(scan, 0, 1))
+  gene_modules <- quietly(ccm_modules(scan, data$profiles, tree))
   fit <- list(fit = do.call(ccm_fit, table))
   alignment <- coevrj_simulate(tree, 12L, 1L)
   until <- coevrj_until(ess = Inf, iterations = 20L)
@@ -47,6 +48,9 @@ valid_calls <- function() {
       ccm_read_scan = list(dir = "scan"), ccm_bootstrap = c(fit, n = 2L),
       ccm_network = list(scan = scan), ccm_prune = c(network, table),
       ccm_suggest = c(network, list(annotation = list(term = "a"))),
+      ccm_modules = c(list(x = scan), table),
+      ccm_write = list(modules = gene_modules, prefix = "modules", overwrite = TRUE),
+      write_report = list(x = gene_modules, file = "report.html"),
       ccm_plot_matrix = list(x = scan), ccm_command = list(args = "--help"),
       coevrj = list(alignment = alignment, tree = tree, warm_up = 10L, until = until,
                     priors = coevrj_priors()),

@@ -5,6 +5,7 @@ use extendr_api::prelude::*;
 mod fit;
 mod history;
 mod input;
+mod modules;
 mod network;
 mod scan;
 mod simulate;
@@ -13,6 +14,7 @@ extendr_module! {
     mod ccm;
     use fit;
     use history;
+    use modules;
     use network;
     use scan;
     use simulate;

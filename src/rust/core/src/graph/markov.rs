@@ -3,6 +3,8 @@
 //! Squaring the matrix of a random walk spreads its flow, and raising each entry to a power
 //! concentrates it. In the limit the flow stays within clusters.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
 use super::components;
@@ -16,6 +18,9 @@ const MAX_ENTRIES: usize = 1100;
 const SETTLED: f64 = 1e-6;
 const MAX_ROUNDS: usize = 1000;
 
+/// What a link takes before the flow spreads: in its list, and in two columns that have room to grow.
+const LINK_BYTES: usize = 128;
+
 type Column = Vec<(usize, f64)>;
 
 /// The clusters of a graph whose links have positive weights. Each node also links to itself, as
@@ -26,6 +31,7 @@ pub fn markov_clusters(
     inflation: f64,
     run: &Run,
 ) -> Result<Vec<Vec<usize>>> {
+    run.fits(LINK_BYTES * links.len())?;
     let mut flow: Vec<Column> = vec![Vec::new(); n_nodes];
     for &(a, b, weight) in links.iter().filter(|(a, b, _)| a != b) {
         flow[a].push((b, weight));
@@ -37,9 +43,14 @@ pub fn markov_clusters(
         normalise(column);
     }
     for _ in 0..MAX_ROUNDS {
+        let held = flow.iter().map(bytes).sum::<usize>() + size_of_val(links);
+        let held = AtomicUsize::new(held);
         let step = |sums: &mut Vec<f64>, column: &Column| {
-            run.check()
-                .map(|()| inflate(expand(&flow, column, sums), inflation))
+            run.check()?;
+            run.fits(held.load(Relaxed))?;
+            let next = inflate(expand(&flow, column, sums), inflation);
+            held.fetch_add(bytes(&next), Relaxed);
+            Ok(next)
         };
         flow = flow
             .par_iter()
@@ -61,6 +72,10 @@ pub fn markov_clusters(
         )
     };
     Ok(components(n_nodes, flow.iter().enumerate().map(main_flow)))
+}
+
+fn bytes(column: &Column) -> usize {
+    column.capacity() * size_of::<(usize, f64)>()
 }
 
 fn largest(column: &Column) -> Option<f64> {
@@ -97,7 +112,8 @@ fn expand(flow: &[Column], column: &Column, sums: &mut [f64]) -> Column {
         next.truncate(MAX_ENTRIES);
     }
     next.sort_unstable_by_key(|entry| entry.0);
-    next
+    // A copy, because `next` still has room for every node that was reached.
+    next.as_slice().to_vec()
 }
 
 fn inflate(mut column: Column, inflation: f64) -> Column {

@@ -1,8 +1,10 @@
 //! Undirected graphs, as lists of links.
 
 mod markov;
+mod similar;
 
 pub use markov::markov_clusters;
+pub use similar::similar_profiles;
 
 /// The nodes of each connected component in ascending order; the components by their first nodes.
 pub fn components(n_nodes: usize, links: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
@@ -25,4 +27,13 @@ pub fn components(n_nodes: usize, links: impl Iterator<Item = (usize, usize)>) -
     }
     members.retain(|members| !members.is_empty());
     members
+}
+
+/// The place in `groups` of each node.
+pub fn membership(groups: &[Vec<usize>]) -> Vec<usize> {
+    let mut places = vec![0; groups.iter().map(Vec::len).sum()];
+    for (place, nodes) in groups.iter().enumerate() {
+        nodes.iter().for_each(|&node| places[node] = place);
+    }
+    places
 }

@@ -1,0 +1,13 @@
+test_that("facts about genomes are matched by name, in every form", {
+  read <- function(x, genomes = c("a", "b", "c")) quietly(genome_table(x, genomes, "host", NULL))
+  expected <- data.frame(host = c("pig", NA, "rat"), row.names = c("a", "b", "c"))
+  expect_identical(read(c(c = "rat", a = "pig")), expected)
+  expect_identical(read(data.frame(host = c("rat", "pig"), row.names = c("c", "a"))), expected)
+  expect_identical(read(data.frame(host = c("rat", "pig"), id = c("c", "a"))), expected)
+  expect_identical(read(text_file("id,host", "c,rat", "b,", "a,pig")), expected)
+  expect_identical(read(text_file("n,id", "1.5,02", "2,01"), c("01", "02"))$n, c(2, 1.5))
+  expect_identical(read(data.frame(id = 2:1, n = 8:9), c("1", "2"))$n, 9:8)
+  expect_error(read(data.frame(n = 8:9), c("1", "2")), class = "coevrs_error_names")
+  expect_error(read(c(a.fa = 1, b.fa = 2)), class = "coevrs_error_names")
+  expect_error(read(c(a = 1, a = 2, b = 3)), "unique")
+})

@@ -1,0 +1,16 @@
+test_that("a report is one page, in which users' text stays text", {
+  skip_if_not_installed("DT")
+  skip_if_not(rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available())
+  modules <- awkward_modules()
+  file <- withr::local_tempfile(fileext = ".html")
+  withr::local_seed(1L)
+  seed <- .Random.seed
+  write_report(modules, file, title = "<i>Mine</i>")
+  expect_identical(.Random.seed, seed)
+  page <- paste(readLines(file, encoding = "UTF-8"), collapse = "\n")
+  has <- function(text) grepl(text, page, fixed = TRUE)
+  expect_true(has("&lt;script&gt;alert(1)") && has("&lt;i&gt;Mine") && has("syac052"))
+  expect_false(has("<script>alert") || has("<b>x") || has("<i>Mine"))
+  expect_false(grepl("<(script|link|img)[^>]* (src|href)=\"(?!data:)", page, perl = TRUE))
+  expect_error(write_report(data.frame(), file), class = "coevrs_error_argument")
+})
