@@ -4,8 +4,15 @@
 dnabin_codes <- c(
   A = 136L, C = 40L, G = 72L, T = 24L, U = 24L, R = 192L, M = 160L, W = 144L, S = 96L, K = 80L,
   Y = 48L, V = 224L, H = 176L, D = 208L, B = 112L, N = 240L, X = 240L, "?" = 2L,
-  "-" = 4L, "." = 4L, "~" = 4L
+  "-" = 4L, "." = 4L, "~" = 4L, "!" = 4L
 )
+not_bases <- "(?i)[^-.~!?ACGTURMWSKYVHDBNX]"
+
+# The bits of `bases` for each of `dnabin_codes`. A gap allows any base.
+allowed_bases <- function() {
+  bits <- drop((outer(dnabin_codes, c(128L, 32L, 64L, 16L), bitwAnd) > 0L) %*% c(1L, 2L, 4L, 8L))
+  replace(bits, bits == 0L, 15L)
+}
 
 # The DNAbin matrix of one string for each sequence. `source` names them in messages.
 dnabin_from_strings <- function(sequences, names, source, call) {
@@ -22,10 +29,9 @@ dnabin_from_strings <- function(sequences, names, source, call) {
 }
 
 stop_not_nucleotides <- function(sequences, names, source, call) {
-  strange <- gsub("[-.~?ACGTURMWSKYVHDBNX]", "", sequences, ignore.case = TRUE)
-  protein <- sum(nchar(gsub("[^EFILPQ]", "", toupper(strange)))) > sum(nchar(sequences)) / 50
+  strange <- gsub(sub("^", "", not_bases, fixed = TRUE), "", sequences, perl = TRUE)
   stop_coevrs("data", c(
-    if (protein) {
+    if (is_protein(sequences)) {
       "{source} holds protein sequences, where DNA or RNA is needed."
     } else {
       "{source} holds characters that are not nucleotides."
@@ -33,6 +39,10 @@ stop_not_nucleotides <- function(sequences, names, source, call) {
     x = "Found {examples(unique(unlist(strsplit(strange, ''))))},
          in {examples(names[nzchar(strange)], 3L)}."
   ), call)
+}
+
+is_protein <- function(sequences) {
+  sum(nchar(gsub("[^EFILPQ]", "", toupper(sequences), perl = TRUE))) > sum(nchar(sequences)) / 10
 }
 
 check_aligned <- function(lengths, names, source, call) {
@@ -86,10 +96,8 @@ dnabin_bases <- function(x, source, call) {
     check_aligned(lengths(x), names(x) %||% seq_along(x), source, call)
     x <- do.call(rbind, x)
   }
-  allowed <- bitwAnd(dnabin_codes, 128L) / 128L + bitwAnd(dnabin_codes, 32L) / 16L +
-    bitwAnd(dnabin_codes, 64L) / 16L + bitwAnd(dnabin_codes, 16L) / 2L
   bits <- raw(256L)
-  bits[dnabin_codes + 1L] <- as.raw(replace(allowed, allowed == 0L, 15L))
+  bits[dnabin_codes + 1L] <- as.raw(allowed_bases())
   bases <- if (is.raw(x)) bits[as.integer(x) + 1L] else raw(1L)
   if (any(bases == as.raw(0L))) {
     stop_coevrs("data", c(

@@ -15,7 +15,12 @@
 #' read_obo(file)
 #' @export
 read_obo <- function(file) {
-  lines <- trimws(read_lines(file))
+  lines <- read_lines(file)
+  lines <- grep("^\\s*(\\[|id|name|is_|relationship|alt_id)", lines, value = TRUE, perl = TRUE)
+  # A value may be followed by {key="value"} and by ! a comment. A backslash protects either.
+  trailing <- "\\\\.(*SKIP)(*FAIL)|\\s*\\{[\\w:]+\\s*=.*|\\s+!.*|^\\s+|\\s+$"
+  lines <- gsub(trailing, "", lines, perl = TRUE)
+  lines <- gsub("\\\\(.)", "\\1", gsub("\\\\\\\\(*SKIP)(*FAIL)|\\\\[Wnt]", " ", lines, perl = TRUE))
   opens <- startsWith(lines, "[")
   stanza <- factor(cumsum(opens), which(lines[opens] == "[Term]"))
   values <- function(tag, value = "(\\S+)") {
@@ -32,7 +37,7 @@ read_obo <- function(file) {
                          with an {.field id}.")
   }
   check_unique_names(terms$id, "ids of the terms")
-  terms$parents <- values("(?:is_a:|relationship:\\s*part_of\\s)")
+  terms$parents <- values("(?:is_a:|relationship:\\s*(?:part_of|BFO:0000050)\\s)")
   terms$alt_ids <- values("alt_id:")
   terms <- terms[!first("is_obsolete:") %in% "true", , drop = FALSE]
   structure(terms, row.names = seq_len(nrow(terms)), class = c("coevrs_ontology", "data.frame"))

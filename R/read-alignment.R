@@ -1,16 +1,23 @@
 #' Read a nucleotide alignment
 #'
-#' Reads FASTA, Stockholm, PHYLIP, NEXUS or Clustal, compressed or not. The format is told from
-#' the file's first line. Every column is kept, so site numbers are the columns of the file.
+#' Reads FASTA (also A2M and A3M), Stockholm, PHYLIP (also PAML's), NEXUS or Clustal, compressed or
+#' not. The format is told from the file's first line.
 #'
-#' `U` is read as `T`, and lower case as upper. IUPAC codes are kept, `X` becomes `N`, and `.` and
-#' `~` become the gap `-`. In a PHYLIP file that seldom repeats the first sequence's bases, `.`
-#' stands for them; NEXUS follows its `MATCHCHAR`. A FASTA name is its whole header line.
+#' `U` is read as `T`, and lower case as upper. IUPAC codes are kept, `X` becomes `N`, and `.`, `~`
+#' and MACSE's `!` become the gap `-`. In a PHYLIP file that seldom repeats the first sequence's
+#' bases, `.` stands for them; NEXUS follows its `MATCHCHAR`. A FASTA name is its whole header line.
+#'
+#' Every column is kept, so site numbers are the columns of the file. There are two exceptions, each
+#' with a message. A2M or A3M without dots gets the gaps that line up its lower-case inserts. Of a
+#' NEXUS file of mixed data, only the columns of DNA and RNA are read.
 #'
 #' @param file The path of the file.
-#' @return An [ape::DNAbin] matrix with one row for each sequence. If a Stockholm file has a
-#'   consensus structure (`#=GC SS_cons`), `attr(, "pairs")` is a data frame of its base pairs,
-#'   pseudoknots included, with the columns `site1` and `site2`.
+#' @return An [ape::DNAbin] matrix with one row for each sequence. What the file says about the
+#'   columns is in these attributes, which `x[rows, columns]` keeps and renumbers:
+#'   * `pairs`: a data frame of base pairs, `site1` and `site2`, pseudoknots included. They are from
+#'     Stockholm's `SS_cons`, `SS_cons_1` and so on, or from MrBayes's `pairs`.
+#'   * `charsets`: a named list of columns, from NEXUS's `charset` or PAML's option `G`.
+#'   * `partition`: the same for the NEXUS partition that is set, starred or the only one.
 #' @seealso [coevrj()]
 #' @examples
 #' srp <- read_alignment(system.file("extdata", "srp-euk.sto.gz", package = "coevrs"))
@@ -26,17 +33,27 @@ read_alignment <- function(file) {
     message <- c("{source} cannot be read as an alignment.", x = reason)
     stop_coevrs("file", message, call, rlang::env(env, source = source))
   }
-  lines <- lines[grepl("\\S", lines, perl = TRUE)]
+  lines <- grep("\\S", lines, perl = TRUE, value = TRUE)
   parsed <- alignment_parser(lines[[1L]], refuse)(lines, refuse)
   if (length(parsed$names) == 0L || !any(nzchar(parsed$sequences))) {
     refuse("It holds no sequences.")
   }
   check_unique_names(parsed$names, "sequence names")
-  alignment <- dnabin_from_strings(parsed$sequences, parsed$names, source, call)
-  if (!is.null(parsed$structure)) {
-    attr(alignment, "pairs") <- structure_pairs(parsed$structure, ncol(alignment), source)
+  columns <- parsed$nucleotides %||% seq_len(nchar(parsed$sequences[[1L]]))
+  if (!is.null(parsed$nucleotides)) {
+    inform_coevrs("dropped", c(
+      "Reading the {big_number(length(columns))} columns of DNA or RNA, out of
+       {big_number(nchar(parsed$sequences[[1L]]))}.",
+      i = if (max(columns) > length(columns)) "Site numbers count these columns alone."
+    ))
+    kept <- lapply(strsplit(parsed$sequences, ""), `[`, columns)
+    parsed$sequences <- vapply(kept, paste, "", collapse = "")
   }
-  alignment
+  alignment <- dnabin_from_strings(parsed$sequences, parsed$names, source, call)
+  if (length(parsed$structures) > 0L) {
+    parsed$pairs <- structure_pairs(parsed$structures, ncol(alignment), source)
+  }
+  with_sites_at(alignment, parsed, columns)
 }
 
 alignment_parser <- function(first, refuse) {
@@ -106,10 +123,36 @@ parse_fasta <- function(lines, refuse) {
   if (!isTRUE(header[1L])) {
     refuse("Its first sequence has no name.")
   }
-  list(
-    names = trimws(substring(lines[header], 2L)),
-    sequences = join_pieces(lines[!header], cumsum(header)[!header], sum(header))
-  )
+  sequences <- join_pieces(lines[!header], cumsum(header)[!header], sum(header))
+  list(names = trimws(substring(lines[header], 2L)), sequences = line_up_inserts(sequences))
+}
+
+# A2M and A3M have equally many capitals and dashes in each sequence. Between them stand inserts, in
+# lower case, for which the other sequences need have no gaps.
+line_up_inserts <- function(sequences) {
+  has <- function(pattern) any(grepl(pattern, sequences, perl = TRUE))
+  if (!has("[a-z]") || !has("[A-Z]") || has(not_bases)) {
+    return(sequences)
+  }
+  inserts <- strsplit(paste0(sequences, "-"), "[^a-z.]", perl = TRUE)
+  if (length(unique(lengths(inserts))) > 1L) {
+    return(sequences)
+  }
+  inserts <- do.call(cbind, inserts)
+  room <- apply(nchar(inserts), 1L, max) - nchar(inserts)
+  check_memory(3 * sum(as.double(room)), "Lining up the inserts", "Remove them.", NULL)
+  matches <- unlist(strsplit(paste0(gsub("[a-z.]", "", sequences, perl = TRUE), " "), ""))
+  lined_up <- join_pieces(paste0(inserts, strrep("-", room), matches), col(inserts), ncol(inserts))
+  # Lower case may also mask bases of an alignment, whose columns then agree better as they are.
+  agreement <- function(x) {
+    bases <- check_alignment(dnabin_from_strings(x, seq_along(x), "", NULL), 1L)
+    sum(choose(count_bases(bases), 2L))
+  }
+  if (length(unique(nchar(sequences))) == 1L && agreement(sequences) >= agreement(lined_up)) {
+    return(sequences)
+  }
+  inform_coevrs("inserts", "Taking lower case as the inserts of A2M, and lining them up with gaps.")
+  lined_up
 }
 
 parse_stockholm <- function(lines, refuse) {
@@ -123,10 +166,9 @@ parse_stockholm <- function(lines, refuse) {
   }
   rows <- lines[!startsWith(lines, "#") & lines != "//"]
   parsed <- check_blocks(join_blocks(first_word(rows), after_first_word(rows)), refuse)
-  tag <- "^#=GC\\s+SS_cons\\s+"
-  if (any(grepl(tag, lines))) {
-    parsed$structure <- paste(sub(tag, "", grep(tag, lines, value = TRUE)), collapse = "")
-  }
+  # R-scape and R2R put pseudoknots on lines of their own.
+  marks <- after_first_word(grep("^#=GC\\s+SS_cons(_\\w+)?\\s", lines, value = TRUE, perl = TRUE))
+  parsed$structures <- tapply(after_first_word(marks), first_word(marks), paste, collapse = "")
   parsed
 }
 
@@ -134,85 +176,6 @@ parse_clustal <- function(lines, refuse) {
   rows <- grep("^[\\s*:.]*$", lines[-1L], perl = TRUE, invert = TRUE, value = TRUE)
   pieces <- sub("\\s+[0-9]+\\s*$", "", after_first_word(rows))
   check_blocks(join_blocks(first_word(rows), pieces), refuse)
-}
-
-# PHYLIP does not say whether its names have ten characters, or whether it is interleaved. The
-# readings are tried, and the sizes in its first line decide.
-parse_phylip <- function(lines, refuse) {
-  size <- as.numeric(regmatches(lines[[1L]], gregexpr("[0-9]+", lines[[1L]]))[[1L]][1:2])
-  lines <- lines[-1L]
-  # PAML's interleaved files give the names first, alone, and then number each block.
-  numbered <- grepl("^\\s*[0-9]+\\s*$", lines, perl = TRUE) & seq_along(lines) > size[[1L]]
-  if (isTRUE(numbered[size[[1L]] + 1L])) {
-    lines <- lines[!numbered]
-  }
-  if (size[[1L]] < 1 || size[[1L]] > length(lines)) {
-    refuse("It announces {size[[1L]]} sequences, but has {length(lines)} more lines.")
-  }
-  namings <- list(
-    list(names = first_word(lines), rest = after_first_word(lines)),
-    list(names = trimws(substr(lines, 1L, 10L)), rest = substring(lines, 11L, nchar(lines)))
-  )
-  for (naming in namings) {
-    readings <- Filter(Negate(is.null), unique(list(
-      phylip_reading(lines, naming, size, interleaved_owners(length(lines), size)),
-      phylip_reading(lines, naming, size, sequential_owners(lines, naming$rest, size))
-    )))
-    if (length(readings) > 1L) {
-      readings <- Filter(function(r) !any(grepl("[EFILPQ0-9_]", toupper(r$sequences))), readings)
-    }
-    if (length(readings) > 1L) {
-      refuse("It can be read both as interleaved and as sequential PHYLIP. Save it as FASTA.")
-    }
-    if (length(readings) == 1L) {
-      return(resolve_dots(readings[[1L]], refuse))
-    }
-  }
-  refuse("It does not hold the {size[[1L]]} aligned sequences of {size[[2L]]} columns that its
-          first line announces.")
-}
-
-interleaved_owners <- function(n_lines, size) {
-  rep_len(seq_len(size[[1L]]), n_lines)
-}
-
-# A sequence runs on until it has all its columns. `rest` is each line without a name.
-sequential_owners <- function(lines, rest, size) {
-  whole <- nchar(without_spaces(lines))
-  first <- nchar(without_spaces(rest))
-  filled <- Reduce(
-    function(so_far, i) if (so_far >= size[[2L]]) first[[i]] else so_far + whole[[i]],
-    seq_along(lines), size[[2L]],
-    accumulate = TRUE
-  )
-  cumsum(filled[seq_along(lines)] >= size[[2L]])
-}
-
-phylip_reading <- function(lines, naming, size, owner) {
-  named <- !duplicated(owner)
-  sequences <- join_pieces(ifelse(named, naming$rest, lines), owner, size[[1L]])
-  if (max(owner) == size[[1L]] && all(nchar(sequences) == size[[2L]])) {
-    list(names = naming$names[named], sequences = sequences)
-  }
-}
-
-# In PHYLIP a dot is a gap, or the first sequence's base, which is then hardly ever spelled out.
-resolve_dots <- function(parsed, refuse) {
-  holds <- grepl(".", parsed$sequences, fixed = TRUE)
-  if (!any(holds) || holds[[1L]]) {
-    return(parsed)
-  }
-  columns <- do.call(cbind, strsplit(toupper(parsed$sequences), ""))
-  first <- columns[, 1L]
-  dots <- sum(columns == ".")
-  spelled <- sum(columns[, -1L] == first & first %in% c("A", "C", "G", "T", "U"))
-  if (spelled > dots) {
-    return(parsed)
-  }
-  if (spelled > dots / 10) {
-    refuse("Its dots could be gaps, or stand for the first sequence. Write gaps as {.code -}.")
-  }
-  fill_matches(parsed, ".")
 }
 
 # Replaces `symbol` by the first sequence's character, unless the first sequence holds it too.
@@ -227,18 +190,17 @@ fill_matches <- function(parsed, symbol) {
   parsed
 }
 
-# The pairs of a structure in WUSS or dot-bracket notation, where letters mark pseudoknots.
-structure_pairs <- function(structure, n_sites, source) {
-  symbols <- strsplit(without_spaces(structure), "")[[1L]]
-  pairs <- Map(matching_brackets, list(symbols), opening_brackets, closing_brackets)
-  if (length(symbols) != n_sites || any(vapply(pairs, is.null, NA))) {
+# The pairs of structures in WUSS or dot-bracket notation, where letters mark pseudoknots.
+structure_pairs <- function(structures, n_sites, source) {
+  structures <- strsplit(without_spaces(structures), "")
+  each <- rep(structures, each = length(opening_brackets))
+  pairs <- Map(matching_brackets, each, opening_brackets, closing_brackets)
+  if (any(lengths(structures) != n_sites) || any(vapply(pairs, is.null, NA))) {
     warn_coevrs("structure", "The structure in {source} is left out: its brackets do not
                               balance, or it is not as long as the sequences.")
     return(NULL)
   }
-  pairs <- do.call(rbind, pairs)
-  pairs <- pairs[order(pairs[, 1L]), , drop = FALSE]
-  data.frame(site1 = pairs[, 1L], site2 = pairs[, 2L])
+  sorted_pairs(do.call(rbind, pairs))
 }
 
 opening_brackets <- c("(", "[", "{", "<", LETTERS)

@@ -9,7 +9,7 @@ read_trees <- function(file, arg = caller_arg(file), call = caller_env()) {
   lines <- read_lines(file, arg, call)
   is_nexus <- grepl("^\\s*#nexus", Find(nzchar, lines), ignore.case = TRUE)
   commands <- if (is_nexus) nexus_commands(lines)
-  text <- if (is_nexus) sprintf("%s;", nexus_arguments(commands, "u?tree")) else lines
+  text <- if (is_nexus) sprintf("%s;", commands[names(commands) %in% c("tree", "utree")]) else lines
   parsed <- rs_parse_newick(paste(text, collapse = "\n"))
   # A header or a title may stand on the lines above the first name.
   names <- sub("(?s).*\n", "", vapply(parsed, `[[`, "", "title"), perl = TRUE)
@@ -23,7 +23,8 @@ read_trees <- function(file, arg = caller_arg(file), call = caller_env()) {
       i = if (length(name) > 0L) "It comes after {examples(name)}."
     ), call)
   }
-  if (is_nexus) lapply(trees, translate_tips, nexus_words(commands, "translate")) else trees
+  words <- nexus_words(as.character(commands[names(commands) == "translate"]))
+  if (length(words) > 0L) lapply(trees, translate_tips, words) else trees
 }
 
 read_tree <- function(file, arg = caller_arg(file), call = caller_env()) {

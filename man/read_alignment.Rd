@@ -10,18 +10,27 @@ read_alignment(file)
 \item{file}{The path of the file.}
 }
 \value{
-An \link[ape:DNAbin]{ape::DNAbin} matrix with one row for each sequence. If a Stockholm file has a
-consensus structure (\verb{#=GC SS_cons}), \code{attr(, "pairs")} is a data frame of its base pairs,
-pseudoknots included, with the columns \code{site1} and \code{site2}.
+An \link[ape:DNAbin]{ape::DNAbin} matrix with one row for each sequence. What the file says about the
+columns is in these attributes, which \code{x[rows, columns]} keeps and renumbers:
+\itemize{
+\item \code{pairs}: a data frame of base pairs, \code{site1} and \code{site2}, pseudoknots included. They are from
+Stockholm's \code{SS_cons}, \code{SS_cons_1} and so on, or from MrBayes's \code{pairs}.
+\item \code{charsets}: a named list of columns, from NEXUS's \code{charset} or PAML's option \code{G}.
+\item \code{partition}: the same for the NEXUS partition that is set, starred or the only one.
+}
 }
 \description{
-Reads FASTA, Stockholm, PHYLIP, NEXUS or Clustal, compressed or not. The format is told from
-the file's first line. Every column is kept, so site numbers are the columns of the file.
+Reads FASTA (also A2M and A3M), Stockholm, PHYLIP (also PAML's), NEXUS or Clustal, compressed or
+not. The format is told from the file's first line.
 }
 \details{
-\code{U} is read as \code{T}, and lower case as upper. IUPAC codes are kept, \code{X} becomes \code{N}, and \code{.} and
-\code{~} become the gap \code{-}. In a PHYLIP file that seldom repeats the first sequence's bases, \code{.}
-stands for them; NEXUS follows its \code{MATCHCHAR}. A FASTA name is its whole header line.
+\code{U} is read as \code{T}, and lower case as upper. IUPAC codes are kept, \code{X} becomes \code{N}, and \code{.}, \code{~}
+and MACSE's \code{!} become the gap \code{-}. In a PHYLIP file that seldom repeats the first sequence's
+bases, \code{.} stands for them; NEXUS follows its \code{MATCHCHAR}. A FASTA name is its whole header line.
+
+Every column is kept, so site numbers are the columns of the file. There are two exceptions, each
+with a message. A2M or A3M without dots gets the gaps that line up its lower-case inserts. Of a
+NEXUS file of mixed data, only the columns of DNA and RNA are read.
 }
 \examples{
 srp <- read_alignment(system.file("extdata", "srp-euk.sto.gz", package = "coevrs"))

@@ -29,3 +29,7 @@ foreign_error <- function(fun, args) {
     error = conditionMessage
   )
 }
+
+case_file <- function(...) {
+  test_path("cases", ...)
+}

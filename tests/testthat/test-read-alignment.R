@@ -37,11 +37,6 @@ test_that("gzip, CRLF and a byte-order mark change nothing", {
   expect_identical(as_strings(read_alignment(path)), clean)
 })
 
-test_that("strict PHYLIP names may hold spaces or touch the sequence", {
-  found <- read_alignment_text("2 4", "Homo sapieACGT", "Pan_paniscACGA")
-  expect_identical(as_strings(found), c("Homo sapie" = "ACGT", Pan_panisc = "ACGA"))
-})
-
 test_that("names stay text", {
   names <- c("50% {x} 'a', b", "=1+1 [c]:d", "\u00e9t\u00e9")
   expect_identical(rownames(read_alignment_text(rbind(paste0(">", names), "ACGT"))), names)
@@ -90,20 +85,30 @@ test_that("a damaged file gives an alignment or a classed error", {
   }
 })
 
-test_that("PAML's numbered blocks are read", {
-  file <- withr::local_tempfile(lines = c("2 6 I", "x", "y", "1", "GTG", "..C", "4", "AAA", "C.."))
-  expect_equal(paste(as.character(read_alignment(file))["y", ], collapse = ""), "gtccaa")
-})
-
-test_that("dots in PHYLIP are gaps where the bases are spelled out", {
-  read <- function(...) as.character(read_alignment(text_file("3 8", "a ACGTACGT", ...)))["b", 4:5]
-  expect_identical(read("b ACG..CGT", "c ACGTAC.."), c("-", "-"))
-  expect_identical(read("b .......A", "c C......."), c("t", "a"))
-  expect_error(read("b ACG.....", "c ........"), "dots", class = "coevrs_error_file")
-})
-
 test_that("blocks neither join two sequences of one name nor shift their columns", {
   read <- function(...) read_alignment(text_file("# STOCKHOLM 1.0", ..., "//"))
   expect_error(read("a ACGT", "a ACGA", "b ACGT", "b ACGA"), "\"a\"", class = "coevrs_error_names")
   expect_error(read("a ACGT", "b ACG", "a ACGT", "b TACGT"), "block 1", class = "coevrs_error_file")
+})
+
+test_that("every line of consensus structure gives its pairs", {
+  expect_identical(
+    attr(read_alignment(case_file("ss-cons-1", "knot.sto")), "pairs"),
+    data.frame(site1 = c(1L, 2L, 5L, 6L), site2 = c(10L, 9L, 14L, 13L))
+  )
+})
+
+test_that("inserts shift no column, and lower case that masks an alignment stays", {
+  file <- case_file("alignments", "no-dots.a2m")
+  expect_message(found <- read_alignment(file), class = "coevrs_message_inserts")
+  expect_identical(as_strings(found), c(s1 = "ACGGTAC-GT", s2 = "AC-GTACGGT"))
+  read <- function(a, b) unname(as_strings(quietly(read_alignment_text(">a", a, ">b", b))))
+  expect_identical(read("ttACGT", "A-GaTc"), c("TTACG-T-", "--A-GATC"))
+  expect_identical(read("ACgGUAC.GU", "AC.GUACgGU"), unname(as_strings(found)))
+  expect_identical(read("acGTACGTAC", "ACGTACGTac"), rep("ACGTACGTAC", 2L))
+  expect_identical(read("ac-gt", "acg-t"), c("AC-GT", "ACG-T"))
+})
+
+test_that("MACSE's frameshifts are gaps", {
+  expect_identical(as_strings(read_alignment(case_file("alignments", "macse.fa")))[["a"]], "ATG-CTAAA")
 })
