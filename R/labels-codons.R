@@ -9,12 +9,18 @@
 #' are matched as in [labels_from_trees()]. Where dS is 0 or saturated, dN/dS is `NA`, and is named
 #' in a message and in the attribute `dropped`. The root's two branches count as one.
 #'
+#' An alignment must begin with the first base of a codon. One that is plainly in another frame is
+#' left out, and the frame is named. That is so if most of its sequences have stop codons inside
+#' while in another frame they have none, or if it varies far more at the codons' first or second
+#' bases than at the other two.
+#'
 #' @param alignments A named list of in-frame alignments of class `DNAbin`, or the paths of files
 #'   that [read_alignment()] reads.
 #' @param tree The species tree, of class `phylo`. Its branch lengths are not used.
 #' @param value `"omega"` for dN/dS, or `"dN"` or `"dS"`.
-#' @param code The genetic code, numbered as by the NCBI and [ape::trans()]: 1 is the standard
-#'   code, and 2 that of vertebrate mitochondria.
+#' @param code The genetic code, by the NCBI's number, from 1 to 33: 1 is the standard code, 2 that
+#'   of vertebrate mitochondria, 4 of *Mycoplasma*, 5 of invertebrate mitochondria, and 11 of
+#'   bacteria, archaea and plastids.
 #' @param kappa The ratio of transitions to transversions, if it is not to be estimated.
 #' @inheritParams labels_from_counts
 #' @return A [labels][as_labels] matrix.
@@ -31,7 +37,7 @@ labels_from_codons <- function(alignments, tree, value = c("omega", "dN", "dS"),
                                kappa = NULL, threads = getOption("coevrs.threads", 2L)) {
   tree <- check_tree(tree, lengths = FALSE)
   value <- check_choice(value, c("omega", "dN", "dS"))
-  amino_acids <- genetic_code(check_count(code, max = 6L))
+  amino_acids <- genetic_code(code)
   kappa <- if (is.null(kappa)) double() else check_number(kappa, min = 1e-3, max = 1e3)
   usable <- usable_codons(check_codon_alignments(alignments), tree, amino_acids)
   genes <- lapply(usable$codons, function(codons) {
@@ -48,19 +54,13 @@ labels_from_codons <- function(alignments, tree, value = c("omega", "dN", "dS"),
   }
   values <- on_tree(if (value == "dS") "dS" else "dN")
   if (value == "omega") {
-    synonymous <- on_tree("dS")
-    values <- replace(values / synonymous, synonymous %in% c(0, Inf), Inf)
+    values <- ratio_or_infinite(values, on_tree("dS"))
   }
   finite_labels(values, tree, names(genes), sub("omega", "dN/dS", value), usable$dropped)
 }
 
 # In the order in which Rust numbers them, with their bits in a checked alignment.
 codon_bases <- c(t = 8L, c = 2L, a = 1L, g = 4L)
-
-genetic_code <- function(code) {
-  codons <- as.matrix(expand.grid(rep(list(names(codon_bases)), 3L)))[, 3:1]
-  as.vector(as.character(ape::trans(ape::as.DNAbin(unname(codons)), code)))
-}
 
 check_codon_alignments <- function(alignments, call = caller_env()) {
   if (is.character(alignments) && !is.matrix(alignments)) {
@@ -80,28 +80,68 @@ check_codon_alignments <- function(alignments, call = caller_env()) {
 usable_codons <- function(alignments, tree, amino_acids, call = caller_env()) {
   species <- unique(unlist(lapply(alignments, rownames), use.names = FALSE))
   dropped <- match_tips(species, tree, "species", "alignments", call)$dropped
-  in_frame <- vapply(alignments, ncol, 1L) %% 3L == 0L
-  codons <- lapply(alignments[in_frame], function(alignment) {
-    bits <- t(alignment[rownames(alignment) %in% tree$tip.label, , drop = FALSE])
-    bases <- matrix(match(as.integer(bits), codon_bases) - 1L, nrow = 3L)
-    codons <- as.integer(colSums(bases * c(16L, 4L, 1L)))
-    matrix(codons, nrow(bits) %/% 3L, dimnames = list(NULL, colnames(bits)))
-  })
   stops <- which(amino_acids == "*") - 1L
-  has_stop <- vapply(codons, function(x) any(x[-nrow(x), ] %in% stops), NA)
+  whole <- vapply(alignments, ncol, 1L) %% 3L == 0L
+  bases <- lapply(alignments[whole], function(alignment) {
+    bits <- t(alignment[rownames(alignment) %in% tree$tip.label, , drop = FALSE])
+    array(match(as.integer(bits), codon_bases) - 1L, dim(bits), dimnames(bits))
+  })
+  frames <- vapply(bases, reading_frame, 1L, stops)
+  codons <- lapply(bases[frames == 1L], codons_in_frame, 1L)
+  has_stop <- vapply(codons, function(x) any(has_inner_stop(x, stops)), NA)
   codons <- lapply(codons, function(x) {
     x[x %in% stops] <- NA
     x[, colSums(!is.na(x)) > 0L, drop = FALSE]
   })
   enough <- vapply(codons, ncol, 1L) >= 2L
+  out_of_frame <- lapply(setdiff(frames, 1L), function(frame) {
+    report_left_out(names(bases)[frames == frame], sprintf(
+      "codons in frame %+d (from base %d%s) or of another `code`, left out",
+      frame, abs(frame), if (frame < 0L) " of the reverse strand" else ""
+    ))
+  })
   dropped <- rbind(
     dropped,
-    report_left_out(names(alignments)[!in_frame], "a length that is not a multiple of 3"),
+    report_left_out(names(alignments)[!whole], "a length that is not a multiple of 3"),
+    do.call(rbind, out_of_frame),
     report_left_out(names(codons)[has_stop], "stop codons inside, taken as unknown (see `code`)"),
     report_left_out(names(codons)[!enough], "fewer than two species")
   )
   if (!any(enough)) {
-    stop_coevrs("data", "No alignment has whole codons in two species of the tree.", call)
+    stop_coevrs(
+      "data", "No alignment has whole codons, in frame, in two species of the tree.", call
+    )
   }
   list(codons = codons[enough], dropped = dropped)
+}
+
+# `bases` are numbered from 0, with a column for each species. Frames -1 to -3 are those of the
+# reverse strand.
+codons_in_frame <- function(bases, frame) {
+  if (frame < 0L) {
+    bases <- (bases[rev(seq_len(nrow(bases))), , drop = FALSE] + 2L) %% 4L
+  }
+  first <- abs(frame) + 3L * (seq_len((nrow(bases) - abs(frame) + 1L) %/% 3L) - 1L)
+  at <- function(offset) bases[first + offset, , drop = FALSE]
+  16L * at(0L) + 4L * at(1L) + at(2L)
+}
+
+# A sequence's last known codon may be a stop, even where gaps follow it.
+has_inner_stop <- function(codons, stops) {
+  inner <- function(j) any(utils::head(codons[!is.na(codons[, j]), j], -1L) %in% stops)
+  vapply(seq_len(ncol(codons)), inner, NA)
+}
+
+# The frame that a gene is plainly in, or else 1.
+reading_frame <- function(bases, stops) {
+  is_open <- function(frame) {
+    sum(has_inner_stop(codons_in_frame(bases, frame), stops)) <= ncol(bases) / 2
+  }
+  # Most changes are at the third bases of codons, so the next base begins one.
+  varies <- rowSums((bases - rowMeans(bases, na.rm = TRUE))^2, na.rm = TRUE) > 0
+  changes <- rowSums(matrix(varies, 3L))[c(3L, 1L, 2L)]
+  frames <- order(-changes)
+  most <- changes[frames[1:2]]
+  is_plain <- stats::pbinom(most[[2L]], sum(most), 0.5) < 1e-3
+  Find(is_open, unique(c(if (is_plain) frames[[1L]], 1L, frames, -(1:3))), nomatch = 1L)
 }

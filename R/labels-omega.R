@@ -5,9 +5,9 @@
 #' parameters. There is one file for each gene, and genes may lack species: branches are matched as
 #' in [labels_from_trees()].
 #'
-#' Both programs write a huge number, 999 or 1e10, for a branch without synonymous changes. Any
-#' ratio of 999 or more becomes `NA`, and is named in a message and in the attribute `dropped`.
-#' So does the arbitrary ratio that they write for a branch without any changes.
+#' For a branch without synonymous changes, both programs write an arbitrary ratio, often 999 or
+#' 1e10. It becomes `NA`, and is named in a message and in the attribute `dropped`. Where two
+#' branches of a gene's tree are one of `tree`, as at a root, their changes are pooled.
 #'
 #' @param files The paths of the files. Genes are named after the names of `files`, or else after
 #'   the files.
@@ -36,22 +36,43 @@ read_hyphy <- function(files, tree = NULL) {
 }
 
 undefined_omega <- 999
-# A shorter branch has no substitutions: codeml stops near 0.000004, and HyPhy at 0.
-shortest_changed <- 2e-5
+# A smaller dS is no substitution: codeml stops near 0.000005, and HyPhy at 1e-10.
+least_ds <- 2e-5
+# About this share of a gene's sites is synonymous.
+synonymous_share <- 0.25
 
-# Each of `genes` is a tree whose branch lengths are dN/dS.
+# `tree` with dN and with dS for lengths, from each branch's `omega`, its substitutions per site and
+# its `ds`. The last two are NA where the file lacks them.
+distance_trees <- function(tree, omega, length, ds) {
+  length[is.na(length)] <- 1
+  implied <- length / (synonymous_share + (1 - synonymous_share) * omega)
+  undefined <- which(omega >= undefined_omega | pmin(ds, implied, na.rm = TRUE) < least_ds)
+  lengths <- list(
+    dN = replace(omega * implied, undefined, length[undefined] / (1 - synonymous_share)),
+    dS = replace(implied, undefined, 0)
+  )
+  lapply(lengths, function(lengths) `[[<-`(tree, "edge.length", lengths))
+}
+
+# Each of `genes` is from distance_trees().
 omega_labels <- function(genes, tree, call) {
-  genes <- Map(check_tree, genes, arg = names(genes), MoreArgs = list(lengths = FALSE, call = call))
+  trees <- lapply(c(dN = "dN", dS = "dS"), function(name) {
+    check <- function(gene, arg) check_tree(gene[[name]], lengths = FALSE, arg = arg, call = call)
+    Map(check, genes, names(genes))
+  })
   if (is.null(tree)) {
-    tree <- genes[[which.max(lengths(lapply(genes, `[[`, "tip.label")))]]
+    tree <- trees$dS[[which.max(lengths(lapply(trees$dS, `[[`, "tip.label")))]]
     tree$edge.length <- NULL
   }
   tree <- check_tree(tree, lengths = FALSE, call = call)
-  ratios <- lapply(genes, function(gene) {
-    replace(gene$edge.length, gene$edge.length >= undefined_omega, Inf)
-  })
-  projected <- project_branches(genes, ratios, tree, call)
-  finite_labels(projected$sums / projected$counts, tree, names(genes), "dN/dS", projected$dropped)
+  project <- function(genes) project_branches(genes, lapply(genes, `[[`, "edge.length"), tree, call)
+  ds <- project(trees$dS)
+  omega <- ratio_or_infinite(suppressMessages(project(trees$dN))$sums, ds$sums)
+  finite_labels(omega, tree, names(genes), "dN/dS", ds$dropped)
+}
+
+ratio_or_infinite <- function(dn, ds) {
+  replace(dn / ds, ds %in% c(0, Inf), Inf)
 }
 
 # Labels in which the infinite values are reported, and missing.
@@ -78,14 +99,13 @@ codeml_tree <- function(file, call) {
            {.code NSsites = 0}."
     ), call)
   }
-  distances <- lapply(lines[grep("^\\s*d[NS] tree:", lines) + 1L], function(text) {
-    parse_newick(text)$edge.length
-  })
-  if (identical(lengths(distances), rep(nrow(tree$edge), 2L))) {
-    unchanged <- which(distances[[1L]] + distances[[2L]] < shortest_changed)
-    tree$edge.length[unchanged] <- undefined_omega
+  below <- c(grep("^\\s*dS tree:", lines), grep("^\\s*dN tree:", lines)) + 1L
+  distances <- lapply(lines[below], function(text) parse_newick(text)$edge.length)
+  if (!identical(unname(lengths(distances)), rep(nrow(tree$edge), 2L))) {
+    distances <- rep(list(rep(NA_real_, nrow(tree$edge))), 2L)
   }
-  tree
+  length <- synonymous_share * distances[[1L]] + (1 - synonymous_share) * distances[[2L]]
+  distance_trees(tree, tree$edge.length, length, distances[[1L]])
 }
 
 hyphy_tree <- function(file, call) {
@@ -99,23 +119,28 @@ hyphy_tree <- function(file, call) {
   newicks <- dig(json, "input", "trees")
   tree <- if (length(newicks) == 1L && rlang::is_string(newicks[[1L]])) parse_newick(newicks[[1L]])
   branches <- dig(json, "branch attributes", "0")
-  ratio <- function(name) {
-    value <- dig(branches, name, "Baseline MG94xREV omega ratio") %||%
-      dig(branches, name, "Confidence Intervals", "MLE")
-    distance <- dig(branches, name, "Baseline MG94xREV") %||% dig(branches, name, "Standard MG94")
-    if (is.numeric(distance) && isTRUE(distance < shortest_changed)) {
-      return(undefined_omega)
-    }
-    if (is.numeric(value) && length(value) == 1L) value else NA_real_
+  # For each branch, the number at the first of the paths `...` that has one.
+  numbers <- function(...) {
+    vapply(c(tree$tip.label, tree$node.label)[tree$edge[, 2L]], function(name) {
+      values <- lapply(list(...), function(path) dig(branches, name, path))
+      Find(function(x) is.numeric(x) && length(x) == 1L, values, nomatch = NA_real_)
+    }, 1, USE.NAMES = FALSE)
   }
-  ratios <- vapply(c(tree$tip.label, tree$node.label)[tree$edge[, 2L]], ratio, 1, USE.NAMES = FALSE)
+  if (!all(is.na(numbers("Lineage dN/dS")))) {
+    stop_coevrs("file", c(
+      "{examples(file)} holds ratios for whole lineages, from root to tip, and not for branches.",
+      i = "Run FitMG94 with {.code --type local}."
+    ), call)
+  }
+  ratios <- numbers("Baseline MG94xREV omega ratio", c("Confidence Intervals", "MLE"))
   if (all(is.na(ratios))) {
     stop_coevrs("file", "{examples(file)} is not a result of aBSREL or FitMG94 with one tree, and a
                          dN/dS for each branch.", call)
   }
+  length <- numbers("Baseline MG94xREV", "Standard MG94")
+  ds <- numbers("dS")
   original <- function(name) c(as.character(dig(branches, name, "original name")), name)[[1L]]
   tree$tip.label <- vapply(tree$tip.label, original, "", USE.NAMES = FALSE)
-  tree$edge.length <- ratios
   tree$node.label <- NULL
-  tree
+  distance_trees(tree, ratios, length, ds)
 }

@@ -22,3 +22,32 @@ test_that("changes are placed on their branch, and an undefined ratio is named",
   expect_identical(names(which(!is.na(labels[, "g"]))), "d..e")
   expect_true(all(c("shifted", "g on a") %in% attr(labels, "dropped")$name))
 })
+
+test_that("an alignment in another frame is left out, and the frame is named", {
+  files <- test_path("cases", "wrong-frame", c("in-frame.fa", "shifted.fa", "tree.nwk"))
+  gene <- read_alignment(files[[1L]])
+  shifted <- read_alignment(files[[2L]])
+  firsts <- seq(1L, ncol(shifted), 3L)
+  codons <- apply(as.character(shifted), 1L, function(x) {
+    paste0(x[firsts], x[firsts + 1L], x[firsts + 2L])
+  })
+  at_stops <- firsts[apply(codons, 1L, function(x) any(x %in% c("taa", "tag", "tga")))]
+  genes <- list(
+    good = gene, second = shifted, third = gene[, 2:(ncol(gene) - 2L)],
+    reverse = do.call(rbind, lapply(rownames(gene), function(i) ape::complement(gene[i, ]))),
+    stopless = shifted[, -outer(at_stops, 0:2, `+`)]
+  )
+  labels <- suppressMessages(labels_from_codons(genes, read_tree(files[[3L]]), "dS"))
+  dropped <- attr(labels, "dropped")
+  expect_identical(colnames(labels), "good")
+  expect_identical(
+    sub(".*frame (..).*", "\\1", dropped$reason[match(names(genes)[-1L], dropped$name)]),
+    c("+2", "+3", "-1", "+2")
+  )
+})
+
+test_that("quotes around the tree's tips change nothing", {
+  gene <- read_alignment(test_path("cases", "wrong-frame", "in-frame.fa"))[1:4, ]
+  values <- function(text) labels_from_codons(gene, ape::read.tree(text = text), "dS")[, 1L]
+  expect_identical(values("(('a','b'),('c','d'));"), values("((a,b),(c,d));"))
+})

@@ -40,3 +40,23 @@ test_that("a branch without changes has no ratio", {
   expect_message(labels <- read_hyphy(c(g = file)), "g on a")
   expect_equal(labels[, 1L], c(a = NA, b = 1, c = 1))
 })
+
+test_that("HyPhy's ratios of lineages are refused, and a branch without dS has none", {
+  skip_if_not_installed("jsonlite")
+  file <- function(name) c(g = test_path("cases", "omega", name))
+  expect_error(read_hyphy(file("fitmg94_lineage.json")), "lineages", class = "coevrs_error_file")
+  expect_message(labels <- read_hyphy(file("fitmg94_nodS.json")), "g on a")
+  expect_equal(labels[c("a", "b"), 1L], c(a = NA, b = 0.1))
+})
+
+test_that("branches that are one in the species tree pool their changes", {
+  file <- withr::local_tempfile(lines = c(
+    "dS tree:", "((a: 0.1, b: 0.1): 0.3, (c: 0.1, d: 0.1): 0.000000);",
+    "dN tree:", "((a: 0.1, b: 0.1): 0.03, (c: 0.1, d: 0.1): 0.06);",
+    "w ratios as labels for TreeView:", "((a #1 , b #1 ) #0.1 , (c #1 , d #1 ) #999 );"
+  ))
+  expect_equal(read_codeml(file)[["a..b", 1L]], (0.03 + 0.06) / 0.3)
+  skip_if_not_installed("jsonlite")
+  labels <- read_hyphy(test_path("cases", "hyphy-single-child", "gene.json"))
+  expect_equal(labels[["a", 1L]], 2, tolerance = 0.01)
+})
