@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use coevrs_core::ccm::likelihood::{Accuracy, Setting};
 use coevrs_core::ccm::model::{n_parameters, Root};
-use coevrs_core::data::Profile;
+use coevrs_core::ccm::profile::Profile;
 use coevrs_core::rng::stream;
 use coevrs_core::run::Run;
 use coevrs_core::simd::Width;

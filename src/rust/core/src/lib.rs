@@ -9,7 +9,6 @@ mod eigen;
 pub mod error;
 pub mod graph;
 pub mod local;
-pub mod optim;
 pub mod pairs;
 pub mod rj;
 pub mod rng;

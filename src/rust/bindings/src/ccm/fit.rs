@@ -1,8 +1,8 @@
 //! Likelihoods and fits of sets of genes.
 
 use coevrs_core::ccm::community::Query;
+use coevrs_core::ccm::profile::Profile;
 use coevrs_core::ccm::sets::{descend, estimate, Estimate, Set};
-use coevrs_core::data::Profile;
 use extendr_api::prelude::*;
 
 use super::input::Input;

@@ -2,8 +2,8 @@
 
 use coevrs_core::ccm::likelihood::Setting;
 use coevrs_core::ccm::model::Root;
+use coevrs_core::ccm::profile::Profile;
 use coevrs_core::ccm::study::{Centre, Penalty, Study};
-use coevrs_core::data::Profile;
 use coevrs_core::error::Result;
 use coevrs_core::run::Run;
 use extendr_api::prelude::*;

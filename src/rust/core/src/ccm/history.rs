@@ -4,9 +4,9 @@ use ndarray::{Array2, ShapeBuilder};
 use rayon::prelude::*;
 
 use super::model::Root;
+use super::profile::Profile;
 use super::study::Study;
-use crate::ctmc::{Bridge, TwoState};
-use crate::data::Profile;
+use super::two_state::{Bridge, TwoState};
 use crate::error::Result;
 use crate::run::Run;
 

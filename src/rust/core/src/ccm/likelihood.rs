@@ -1,13 +1,12 @@
-//! What the fitting code asks of a likelihood kernel, and which kernel serves which size.
+//! What the fitting code asks of a likelihood kernel, and what a kernel is given.
 
-use super::community::Community;
-use super::lanes::{self, LaneKernel, Schedule};
 use super::model::Root;
-use crate::ctmc::Traversal;
-use crate::data::Profile;
+use super::profile::Profile;
+use super::schedule::Schedule;
+use super::traversal::Traversal;
 use crate::error::Result;
 use crate::run::Run;
-use crate::simd::{vectorised, Lanes, Single, Width};
+use crate::simd::Width;
 use crate::tree::Tree;
 
 /// Evaluates the log-likelihoods of several sets of genes at once, one in each lane.
@@ -50,25 +49,6 @@ impl Setting {
             tree,
             root,
             width,
-        }
-    }
-
-    /// The fastest kernel for sets of `n_genes`.
-    pub fn kernel(&self, n_genes: usize, accuracy: Accuracy) -> Box<dyn Likelihood + '_> {
-        vectorised!(self.width, |simd| match accuracy {
-            _ if n_genes > lanes::MAX_GENES => {
-                Box::new(Community::new(simd, self, n_genes)) as Box<dyn Likelihood>
-            }
-            Accuracy::Rough => self.lane_kernel(Single(simd), n_genes),
-            Accuracy::Exact => self.lane_kernel(simd, n_genes),
-        })
-    }
-
-    fn lane_kernel<S: Lanes>(&self, simd: S, n_genes: usize) -> Box<dyn Likelihood + '_> {
-        match n_genes {
-            1 => Box::new(LaneKernel::<S, 2>::new(simd, self)),
-            2 => Box::new(LaneKernel::<S, 4>::new(simd, self)),
-            _ => Box::new(LaneKernel::<S, 8>::new(simd, self)),
         }
     }
 }

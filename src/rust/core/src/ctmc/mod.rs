@@ -1,9 +1,7 @@
-//! Markov chains on a tree: what does not depend on the model.
+//! Markov chains: what more than one method needs.
 
-mod poisson;
-mod traversal;
-mod two_state;
+mod reversible;
 
-pub use poisson::poisson_weights;
-pub use traversal::{Below, Branch, Traversal};
-pub use two_state::{Bridge, TwoState};
+pub use crate::ccm::traversal::{Below, Branch, Traversal};
+pub use crate::ccm::two_state::{Bridge, TwoState};
+pub use reversible::Reversible;

@@ -3,7 +3,7 @@
 use coevrs_core::ccm::community::Query;
 use coevrs_core::ccm::likelihood::Accuracy;
 use coevrs_core::ccm::model::{n_parameters, Root};
-use coevrs_core::data::Profile;
+use coevrs_core::ccm::profile::Profile;
 use coevrs_core::rng::{stream, Stream};
 use coevrs_core::run::Run;
 use coevrs_core::simd::Width;

@@ -3,8 +3,8 @@
 
 use coevrs_core::ccm::likelihood::Setting;
 use coevrs_core::ccm::model::Root;
-use coevrs_core::ctmc::Traversal;
-use coevrs_core::data::Profile;
+use coevrs_core::ccm::profile::Profile;
+use coevrs_core::ccm::traversal::Traversal;
 use coevrs_core::simd::Width;
 use coevrs_core::tree::Tree;
 use nalgebra::{Complex, ComplexField, DMatrix, DVector};

@@ -2,10 +2,9 @@
 
 use super::ladder::Ladder;
 use super::series::{Series, Slopes};
-use super::states::States;
-use super::MAX_GENES;
+use super::states::{States, MAX_GENES};
 use crate::ccm::model::{beta, feature, n_parameters};
-use crate::ctmc::Traversal;
+use crate::ccm::traversal::Traversal;
 use crate::error::{Error, Result};
 use crate::run::Run;
 use crate::simd::{Simd, V};

@@ -6,21 +6,21 @@ mod ladder;
 mod query;
 mod series;
 mod states;
+mod weights;
 
 use std::f64::consts::LN_2;
 
 use super::likelihood::{Likelihood, Setting};
 use super::model::Root;
-use crate::ctmc::{Below, Branch};
-use crate::data::Profile;
+use crate::ccm::profile::Profile;
+use crate::ccm::traversal::{Below, Branch};
 use crate::error::{Error, Result};
 use crate::run::Run;
 use crate::simd::{vectorize, Simd, V};
 use chain::Chain;
 pub use query::Query;
 use states::States;
-
-pub const MAX_GENES: usize = 16;
+pub use states::MAX_GENES;
 
 pub struct Community<'a, S: Simd> {
     simd: S,

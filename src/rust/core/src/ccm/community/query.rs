@@ -5,7 +5,7 @@ use ndarray::{Array2, ShapeBuilder};
 use super::Community;
 use crate::ccm::history::History;
 use crate::ccm::likelihood::{Likelihood, Setting};
-use crate::data::Profile;
+use crate::ccm::profile::Profile;
 use crate::error::Result;
 use crate::run::Run;
 use crate::simd::{vectorised, Simd};

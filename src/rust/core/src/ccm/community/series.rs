@@ -3,9 +3,8 @@
 //! S has exp(α_i) at each flip of gene i, so it is never stored. Every term is positive, and the
 //! smallest probabilities are as accurate as the largest.
 
-use super::states::{for_each_flip, States, Tile};
-use super::MAX_GENES;
-use crate::ctmc::poisson_weights;
+use super::states::{for_each_flip, States, Tile, MAX_GENES};
+use super::weights::poisson_weights;
 use crate::simd::{vectorize, Simd, V};
 
 /// Derivatives of the log-likelihood by the entries of S.

@@ -2,6 +2,8 @@
 
 use crate::simd::{Simd, V};
 
+pub const MAX_GENES: usize = 16;
+
 /// Four vectors that stay in registers together: the states that differ in the lowest genes.
 pub type Tile<S> = [V<S>; 4];
 

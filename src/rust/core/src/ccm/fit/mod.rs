@@ -3,7 +3,10 @@
 //! Each set descends from its genes' separate fits. The Hessian then confirms the minimum and gives
 //! the standard errors. The objective can have several minima, so further starts follow.
 
+mod alone;
+mod descent;
 mod drive;
+mod problem;
 mod search;
 mod settle;
 mod starts;
@@ -11,15 +14,14 @@ mod starts;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use nalgebra::{DMatrix, DVector};
-
 use super::lanes;
 use super::likelihood::Accuracy;
 use super::study::Study;
 use crate::error::Result;
-use crate::optim::Point;
 use crate::run::Run;
+use descent::Point;
 use drive::drive;
+pub use problem::{Fit, Problem};
 use search::Search;
 use settle::settle;
 
@@ -34,57 +36,6 @@ pub enum Effort {
     WhereNeeded,
     /// Every start.
     Thorough,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Problem<'a> {
-    /// Places in [`Study::genes`], in ascending order.
-    pub genes: &'a [usize],
-    /// The parameters that are held at zero.
-    pub fixed: &'a [usize],
-}
-
-impl<'a> Problem<'a> {
-    pub fn free(genes: &'a [usize]) -> Self {
-        Self { genes, fixed: &[] }
-    }
-
-    /// Gives the fixed parameters the rows and columns of the identity.
-    fn isolate_fixed(self, hessian: &mut DMatrix<f64>) {
-        for &k in self.fixed {
-            hessian.fill_row(k, 0.0);
-            hessian.fill_column(k, 0.0);
-            hessian[(k, k)] = 1.0;
-        }
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Fit {
-    pub theta: Vec<f64>,
-    /// The objective: −log L plus the penalty.
-    pub value: f64,
-    /// Its gradient, before the last Newton step.
-    gradient: DVector<f64>,
-    /// The Hessian of the objective, with rows of the identity for fixed parameters.
-    pub hessian: DMatrix<f64>,
-    /// Its inverse, where it is positive definite.
-    pub covariance: Option<DMatrix<f64>>,
-    pub converged: bool,
-}
-
-impl Fit {
-    /// NaN unless the fit has converged.
-    pub fn standard_error(&self, k: usize) -> f64 {
-        match &self.covariance {
-            Some(covariance) if self.converged => covariance[(k, k)].sqrt(),
-            _ => f64::NAN,
-        }
-    }
-
-    pub fn z(&self, k: usize) -> f64 {
-        self.theta[k] / self.standard_error(k)
-    }
 }
 
 /// Fits `problems`, which all have the same number of genes.
@@ -164,9 +115,4 @@ pub fn fit_from<'a>(
             .collect(),
         run,
     )
-}
-
-/// The inverse of a positive definite matrix.
-fn invert(matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
-    Some(matrix.cholesky()?.inverse())
 }

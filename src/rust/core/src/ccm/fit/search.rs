@@ -2,10 +2,10 @@
 
 use nalgebra::DMatrix;
 
+use super::descent::{max_norm, Descent, Point};
 use super::drive::Job;
-use super::{Fit, Problem};
+use super::problem::{Fit, Problem};
 use crate::ccm::lanes;
-use crate::optim::{max_norm, Descent, Point};
 
 /// A descent ends when its next step is this short; a Newton step with the true Hessian follows.
 const TOLERANCE: f64 = 5e-4;

@@ -2,14 +2,14 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::descent::max_norm;
 use super::drive::{drive, Job};
+use super::problem::{invert, Fit, Problem};
 use super::search::Search;
-use super::{invert, Fit, Problem};
 use crate::ccm::likelihood::Accuracy;
 use crate::ccm::study::Study;
 use crate::eigen::symmetric_eigen;
 use crate::error::Result;
-use crate::optim::max_norm;
 use crate::run::Run;
 
 /// A fit has converged when its Hessian is positive definite and the Newton step is this short.

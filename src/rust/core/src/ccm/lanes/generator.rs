@@ -1,9 +1,11 @@
 //! The rate matrix Q of a different set of genes in each lane, and its Taylor series.
 
-use super::{dot, MAX_GENES, MAX_PARAMETERS};
-use crate::ccm::model::{beta, feature};
+use super::vectors::dot;
+use crate::ccm::model::{beta, feature, n_parameters};
 use crate::simd::{Lanes, Number, V};
 
+pub const MAX_GENES: usize = 3;
+pub const MAX_PARAMETERS: usize = n_parameters(MAX_GENES);
 const MAX_TERMS: usize = 10;
 
 /// A number for each state and each gene that can flip in it.

@@ -3,24 +3,23 @@
 //! One walk up the tree (Felsenstein's pruning) gives the likelihood, and one walk down its gradient.
 
 mod generator;
-mod schedule;
 mod spectrum;
+mod vectors;
 
 use std::f64::consts::LN_2;
 
 use super::likelihood::{Likelihood, Setting};
-use super::model::{n_parameters, Root};
-use crate::data::Profile;
+use super::model::Root;
+use super::schedule::{Link, Segment, Source};
+use crate::ccm::profile::Profile;
 use crate::error::Result;
 use crate::run::Run;
 use crate::simd::{vectorize, Lanes, Number, V};
-use generator::{Generator, PerFlip};
-pub use schedule::Schedule;
-use schedule::{Link, Segment, Source};
+pub use generator::MAX_GENES;
+use generator::{Generator, PerFlip, MAX_PARAMETERS};
 use spectrum::{Matrix, Spectrum};
+use vectors::{dot, product, sum};
 
-pub const MAX_GENES: usize = 3;
-const MAX_PARAMETERS: usize = n_parameters(MAX_GENES);
 /// The decays of this many forks are computed together, ahead of their messages.
 const AHEAD: usize = 16;
 
@@ -313,32 +312,4 @@ impl<S: Lanes, const K: usize> Likelihood for LaneKernel<'_, S, K> {
         );
         mantissa.ln() + exponent * LN_2
     }
-}
-
-/// `start` + Σ a_s b_s, over the states from `first` on.
-#[inline(always)]
-fn dot<S: Lanes, const K: usize>(a: &[V<S>; K], b: &[V<S>; K], first: usize, start: V<S>) -> V<S> {
-    let mut total = start;
-    for s in first..K {
-        total = a[s].mul_add(b[s], total);
-    }
-    total
-}
-
-#[inline(always)]
-fn sum<S: Lanes, const K: usize>(v: &[V<S>; K]) -> V<S> {
-    let mut total = v[0];
-    for &term in &v[1..] {
-        total += term;
-    }
-    total
-}
-
-#[inline(always)]
-fn product<S: Lanes, const K: usize>(a: &[V<S>; K], b: &[V<S>; K]) -> [V<S>; K] {
-    let mut out = *a;
-    for s in 0..K {
-        out[s] *= b[s];
-    }
-    out
 }

@@ -3,8 +3,8 @@
 //!
 //! Mode 0 is the stationary one: λ_0 = 0, right_0 = 1 and left_0 = π.
 
-use super::dot;
 use super::generator::{Generator, PerFlip};
+use super::vectors::dot;
 use crate::simd::{Lanes, Mask, Number, V};
 
 const MAX_SWEEPS: usize = 20;

@@ -8,9 +8,10 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::birth_death::largest;
 use super::codons::{base, Code, Sequence};
+use super::pruning::Joint;
 use super::yn00;
+use crate::ctmc::Reversible;
 use crate::error::Result;
 use crate::run::Run;
 use crate::tree::Tree;
@@ -85,45 +86,34 @@ fn branch_distances(
     distances
 }
 
-/// The rate matrix, symmetrised by √π and decomposed, for one expected change per unit of time.
+/// The process among the codons that are no stops, at one expected change per unit of time.
 struct Model {
-    roots: [f64; 64],
-    values: Vec<f64>,
-    vectors: DMatrix<f64>,
+    /// The state of each such codon.
+    places: [usize; 64],
+    frequencies: Vec<f64>,
+    process: Reversible,
 }
 
 impl Model {
     fn new(code: &Code, frequencies: &[f64; 64], kappa: f64, omega: f64) -> Self {
-        let roots = frequencies.map(f64::sqrt);
-        let (mut matrix, mut flow) = (DMatrix::zeros(64, 64), 0.0);
-        for from in (0..64).filter(|&codon| !code.is_stop(codon as u8)) {
-            for change in code.mutations(from as u8) {
-                let to = usize::from(change.to);
-                let factor = if change.transition { kappa } else { 1.0 }
-                    * if change.synonymous { 1.0 } else { omega };
-                matrix[(from, to)] = factor * roots[from] * roots[to];
-                matrix[(from, from)] -= factor * frequencies[to];
-                flow += frequencies[from] * factor * frequencies[to];
+        let codons: Vec<u8> = (0..64).filter(|&codon| !code.is_stop(codon)).collect();
+        let places = std::array::from_fn(|codon| codons.partition_point(|&c| c < codon as u8));
+        let mut exchange = DMatrix::zeros(codons.len(), codons.len());
+        for (from, &codon) in codons.iter().enumerate() {
+            for change in code.mutations(codon) {
+                exchange[(from, places[usize::from(change.to)])] =
+                    if change.transition { kappa } else { 1.0 }
+                        * if change.synonymous { 1.0 } else { omega };
             }
         }
-        let eigen = (matrix / flow).symmetric_eigen();
+        let frequencies: Vec<f64> = (codons.iter())
+            .map(|&codon| frequencies[usize::from(codon)])
+            .collect();
         Self {
-            roots,
-            values: eigen.eigenvalues.iter().copied().collect(),
-            vectors: eigen.eigenvectors,
+            places,
+            process: Reversible::new(&frequencies, |i, j| (exchange[(i, j)], 1.0)),
+            frequencies,
         }
-    }
-
-    /// log P(to | from), at [(from, to)].
-    fn ln_transitions(&self, time: f64) -> DMatrix<f64> {
-        let mut scaled = self.vectors.clone();
-        for (mut column, value) in scaled.column_iter_mut().zip(&self.values) {
-            column *= (value * time).exp();
-        }
-        let symmetric = scaled * self.vectors.transpose();
-        symmetric.map_with_location(|from, to, x| {
-            (x * self.roots[to] / self.roots[from]).max(1e-15).ln()
-        })
     }
 }
 
@@ -137,7 +127,7 @@ fn reconstruct(
 ) -> Vec<Vec<Option<u8>>> {
     let tables: Vec<DMatrix<f64>> = lengths
         .iter()
-        .map(|&time| model.ln_transitions(time))
+        .map(|&time| model.process.transitions(time).map(|p| p.max(1e-15)))
         .collect();
     let mut nodes: Vec<Vec<Option<u8>>> = tips.iter().map(|tip| tip.to_vec()).collect();
     nodes.resize(tree.n_nodes(), vec![None; tips[0].len()]);
@@ -146,42 +136,27 @@ fn reconstruct(
         for codon in tips.iter().filter_map(|tip| tip[site]) {
             (0..3).for_each(|position| seen[position][base(codon, position)] = true);
         }
-        let states: Vec<usize> = (0..64)
+        let codons: Vec<u8> = (0..64)
             .filter(|&codon| !code.is_stop(codon) && (0..3).all(|at| seen[at][base(codon, at)]))
-            .map(usize::from)
             .collect();
-        let n = states.len();
+        let states: Vec<usize> = (codons.iter())
+            .map(|&codon| model.places[usize::from(codon)])
+            .collect();
         let mut known: Vec<bool> = nodes.iter().map(|node| node[site].is_some()).collect();
-        let (mut best, mut choices) = (vec![0.0; n * tree.n_nodes()], vec![0; n * lengths.len()]);
+        let mut joint = Joint::new(tree, states.len());
         for &e in tree.preorder().iter().rev() {
             let edge = tree.edges()[e];
-            if !known[edge.child] {
-                continue;
-            }
-            known[edge.parent] = true;
-            for (i, &from) in states.iter().enumerate() {
-                let (choice, value) = match nodes[edge.child][site] {
-                    Some(codon) => (0, tables[e][(from, usize::from(codon))]),
-                    None => largest(
-                        (0..n).map(|j| tables[e][(from, states[j])] + best[edge.child * n + j]),
-                    ),
-                };
-                best[edge.parent * n + i] += value;
-                choices[e * n + i] = choice;
+            if known[edge.child] {
+                known[edge.parent] = true;
+                let seen = nodes[edge.child][site].and_then(|c| codons.binary_search(&c).ok());
+                joint.climb(e, seen, |from, to| tables[e][(states[from], states[to])]);
             }
         }
-        if !known[tree.root()] {
-            continue;
-        }
-        let mut chosen = vec![0; tree.n_nodes()];
-        let at_root = (0..n).map(|i| 2.0 * model.roots[states[i]].ln() + best[tree.root() * n + i]);
-        chosen[tree.root()] = largest(at_root).0;
-        for &e in tree.preorder() {
-            let edge = tree.edges()[e];
-            chosen[edge.child] = choices[e * n + chosen[edge.parent]];
-        }
-        for node in (tree.n_tips()..tree.n_nodes()).filter(|&node| known[node]) {
-            nodes[node][site] = Some(states[chosen[node]] as u8);
+        if known[tree.root()] {
+            let chosen = joint.states(|state| model.frequencies[states[state]]);
+            for node in (tree.n_tips()..tree.n_nodes()).filter(|&node| known[node]) {
+                nodes[node][site] = Some(codons[usize::from(chosen[node])]);
+            }
         }
     }
     nodes

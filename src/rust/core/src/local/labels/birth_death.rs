@@ -4,12 +4,12 @@
 //! with probability (1 - α)² αⁿ⁻¹. Copies are independent. A family that arose within the tree
 //! also needs a way out of 0: it then gains its first copy at the rate `origin`.
 
+use ndarray::aview1;
 use rand::Rng;
 
+use super::pruning::{flush, Joint, Pruning, Roots};
 use crate::tree::Tree;
 
-/// Probabilities below this become 0, which keeps products clear of slow subnormal numbers.
-const NEGLIGIBLE: f64 = 1e-150;
 /// No branch is shorter than this share of the mean, so that every table of counts is possible.
 const SHORTEST: f64 = 1e-3;
 
@@ -67,94 +67,50 @@ impl Process {
         }
     }
 
-    /// Felsenstein's pass for several families at once, which share each edge's table. `combine`
-    /// reduces a row of the table and a child's partials to one number.
-    fn pass_up(
+    /// Shows `climb` each edge, children first, and each family: its count at the edge's child, and
+    /// the edge's table with the length of a row. The families share that table.
+    fn pass_up<T>(
         self,
         tree: &Tree,
         families: &[&Family],
-        mut combine: impl FnMut(usize, usize, usize, &[f64], &[f64]) -> f64,
-    ) -> Vec<Roots> {
-        let sizes: Vec<usize> = families.iter().map(|family| n_states(family)).collect();
-        let largest = sizes.iter().copied().max().unwrap_or(1);
-        let mut partials: Vec<Vec<f64>> = sizes
-            .iter()
-            .map(|n| vec![1.0; n * tree.n_nodes()])
-            .collect();
-        let (mut ln_scales, mut table) = (vec![0.0; families.len()], Vec::new());
-        let (mean_length, mut message) = (mean_length(tree), vec![0.0; largest]);
+        start: impl Fn(usize) -> T,
+        climb: impl Fn(&mut T, usize, Option<usize>, (&[f64], usize)),
+    ) -> Vec<T> {
+        let sizes = || families.iter().map(|family| n_states(family));
+        let mut passes: Vec<T> = sizes().map(start).collect();
+        let (size, mean_length) = (sizes().max().unwrap_or(1), mean_length(tree));
+        let mut table = Vec::new();
         for &e in tree.preorder().iter().rev() {
-            let edge = tree.edges()[e];
-            Self::transitions(self.on_edge(tree, e, mean_length), largest, &mut table);
-            for (f, (own, &n)) in partials.iter_mut().zip(&sizes).enumerate() {
-                let known = families[f].get(edge.child).copied().flatten();
-                for (count, row) in table.chunks(largest).take(n).enumerate() {
-                    message[count] = match known {
-                        Some(seen) => row[usize::from(seen)],
-                        None => combine(f, e, count, &row[..n], &own[edge.child * n..][..n]),
-                    };
-                }
-                let parent = &mut own[edge.parent * n..][..n];
-                parent
-                    .iter_mut()
-                    .zip(&message)
-                    .for_each(|(x, factor)| *x *= factor);
-                let scale = parent.iter().fold(1e-300, |most, &x| x.max(most));
-                if scale < 1e-30 {
-                    parent.iter_mut().for_each(|x| *x = flush(*x / scale));
-                    ln_scales[f] += scale.ln();
-                }
+            Self::transitions(self.on_edge(tree, e, mean_length), size, &mut table);
+            for (pass, family) in passes.iter_mut().zip(families) {
+                let seen = family.get(tree.edges()[e].child).copied().flatten();
+                climb(pass, e, seen.map(usize::from), (&table, size));
             }
         }
-        let roots = |((own, n), ln_scale): ((Vec<f64>, usize), f64)| Roots {
-            weights: (0..n)
-                .map(|count| own[tree.root() * n + count] * self.root_prior(count))
-                .collect(),
-            ln_scale,
-        };
-        partials
-            .into_iter()
-            .zip(sizes)
-            .zip(ln_scales)
-            .map(roots)
-            .collect()
+        passes
     }
 
     /// The joint probability of each family and each count at the root.
     pub fn roots(self, tree: &Tree, families: &[&Family]) -> Vec<Roots> {
-        self.pass_up(tree, families, |_, _, _, row, below| {
-            ndarray::aview1(row).dot(&ndarray::aview1(below))
-        })
+        let start = |n_states| Pruning::new(tree, n_states);
+        let passes = self.pass_up(tree, families, start, |pass, e, seen, (table, size)| {
+            pass.climb(e, |from, below| match seen {
+                Some(to) => table[from * size + to],
+                None => aview1(&table[from * size..][..below.len()]).dot(&aview1(below)),
+            });
+        });
+        let roots = |pass: &Pruning| pass.roots(|count| self.root_prior(count));
+        passes.iter().map(roots).collect()
     }
 
-    /// The likeliest counts at all nodes together (Pupko et al. 2000).
+    /// The likeliest counts at all nodes together.
     pub fn reconstruct(self, tree: &Tree, families: &[&Family]) -> Vec<Vec<u16>> {
-        let n_edges = tree.edges().len();
-        let mut choices: Vec<Vec<u16>> = families
-            .iter()
-            .map(|f| vec![0; n_states(f) * n_edges])
-            .collect();
-        let roots = self.pass_up(tree, families, |f, e, count, row, below| {
-            let (best, value) = largest(row.iter().zip(below).map(|(p, x)| p * x));
-            choices[f][count * n_edges + e] = best as u16;
-            value
+        let start = |n_states| Joint::new(tree, n_states);
+        let passes = self.pass_up(tree, families, start, |pass, e, seen, (table, size)| {
+            pass.climb(e, seen, |from, to| table[from * size + to]);
         });
-        let descend = |((family, choices), roots): ((&&Family, Vec<u16>), Roots)| {
-            let mut counts = vec![0; tree.n_nodes()];
-            counts[tree.root()] = largest(roots.weights.into_iter()).0 as u16;
-            for &e in tree.preorder() {
-                let edge = tree.edges()[e];
-                let chosen = choices[usize::from(counts[edge.parent]) * n_edges + e];
-                counts[edge.child] = family.get(edge.child).copied().flatten().unwrap_or(chosen);
-            }
-            counts
-        };
-        families
-            .iter()
-            .zip(choices)
-            .zip(roots)
-            .map(descend)
-            .collect()
+        let counts = |pass: &Joint| pass.states(|count| self.root_prior(count));
+        passes.iter().map(counts).collect()
     }
 
     /// Counts at all nodes, none above `most`.
@@ -173,32 +129,6 @@ impl Process {
     }
 }
 
-/// P(tips, root's count) = weights[count] exp(ln_scale).
-pub struct Roots {
-    pub weights: Vec<f64>,
-    pub ln_scale: f64,
-}
-
-impl Roots {
-    pub fn ln_likelihood(&self) -> f64 {
-        self.weights.iter().sum::<f64>().ln() + self.ln_scale
-    }
-}
-
-fn flush(x: f64) -> f64 {
-    if x < NEGLIGIBLE {
-        0.0
-    } else {
-        x
-    }
-}
-
 fn mean_length(tree: &Tree) -> f64 {
     tree.total_length() / tree.edges().len() as f64
-}
-
-/// The place and value of the first of the largest values.
-pub fn largest(values: impl Iterator<Item = f64>) -> (usize, f64) {
-    let keep = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    values.enumerate().fold((0, f64::NEG_INFINITY), keep)
 }

@@ -10,7 +10,8 @@ use std::collections::HashMap;
 use rand::distributions::{Distribution, WeightedIndex};
 use rayon::prelude::*;
 
-use super::birth_death::{largest, n_states, Family, Process};
+use super::birth_death::{n_states, Family, Process};
+use super::pruning::largest;
 use crate::error::Result;
 use crate::rng::stream;
 use crate::run::Run;

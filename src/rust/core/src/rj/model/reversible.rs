@@ -1,11 +1,8 @@
-//! A reversible Markov process with rate categories, in spectral form:
-//! `P_ij(t) = δ_ij + Σ_k R_ik (e^{λ_k t} − 1) π_j R_jk`.
-//!
-//! Subtracting the identity keeps the small entries of a short branch accurate.
+//! A [`Reversible`] process with rate categories, laid out for the likelihood's kernels.
 
-use nalgebra::DMatrix;
+use std::array::from_fn;
 
-use crate::eigen::symmetric_eigen;
+use crate::ctmc::Reversible;
 
 #[derive(Debug, Clone)]
 #[repr(C, align(64))]
@@ -22,8 +19,7 @@ pub struct Process<const K: usize> {
 }
 
 impl<const K: usize> Process<K> {
-    /// The process with `π ∝ weights` and `q_ij ∝ s_ij π_j`, at one substitution in unit time.
-    /// `exchange` gives the symmetric `s_ij`, and how many substitutions that change counts for.
+    /// The process with `π ∝ weights`, and `exchange` as in [`Reversible::new`].
     pub fn new(
         weights: [f64; K],
         rates: Vec<f64>,
@@ -31,27 +27,11 @@ impl<const K: usize> Process<K> {
     ) -> Self {
         let total: f64 = weights.iter().sum();
         let freqs = weights.map(|weight| weight / total);
-        let roots = freqs.map(f64::sqrt);
-        let mut symmetric = DMatrix::zeros(K, K);
-        let mut flow = 0.0;
-        for i in 0..K {
-            for j in (0..K).filter(|&j| j != i) {
-                let (rate, substitutions) = exchange(i, j);
-                symmetric[(i, j)] = rate * roots[i] * roots[j];
-                symmetric[(i, i)] -= rate * freqs[j];
-                flow += freqs[i] * rate * freqs[j] * substitutions;
-            }
-        }
-        let eigen = symmetric_eigen(symmetric / flow);
-        let (values, vectors) = (eigen.eigenvalues, eigen.eigenvectors);
-        let mut order: [usize; K] = std::array::from_fn(|k| k);
-        order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
-        let mut eigenvalues = order.map(|k| values[k].min(0.0));
-        eigenvalues[0] = 0.0;
+        let spectral = Reversible::new(&freqs, exchange);
         Self {
-            right: order.map(|k| std::array::from_fn(|i| vectors[(i, k)] / roots[i])),
-            left: std::array::from_fn(|j| order.map(|k| vectors[(j, k)] * roots[j])),
-            eigenvalues,
+            right: from_fn(|k| from_fn(|i| spectral.right[(i, k)])),
+            left: from_fn(|j| from_fn(|k| spectral.left[(j, k)])),
+            eigenvalues: from_fn(|k| spectral.eigenvalues[k]),
             freqs,
             rates,
         }
@@ -60,7 +40,7 @@ impl<const K: usize> Process<K> {
     /// The chance of each state after time `t`, starting in `from`.
     pub fn chances(&self, from: usize, t: f64) -> [f64; K] {
         let decay = self.eigenvalues.map(|value| (value * t).exp_m1());
-        std::array::from_fn(|to| {
+        from_fn(|to| {
             let terms = (0..K).map(|k| self.right[k][from] * decay[k] * self.left[to][k]);
             (f64::from(from == to) + terms.sum::<f64>()).max(0.0)
         })

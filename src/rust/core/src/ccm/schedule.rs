@@ -3,7 +3,7 @@
 //! Neighbours in the order rarely depend on each other, so their work overlaps. A large tree is cut
 //! into segments that fit the cache: walking up a segment again is cheaper than fetching it back.
 
-use crate::ctmc::{Below, Traversal};
+use super::traversal::{Below, Traversal};
 
 /// A tree with more forks than this is cut into segments.
 const MAX_UNCUT: usize = 4096;

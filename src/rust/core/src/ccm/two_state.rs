@@ -2,8 +2,8 @@
 //!
 //! With r = gain + loss, P(t) = e^(−rt) I + (1 − e^(−rt)) Π, where each row of Π is π.
 
-use super::{Below, Branch, Traversal};
-use crate::data::Profile;
+use super::profile::Profile;
+use super::traversal::{Below, Branch, Traversal};
 
 #[derive(Debug, Clone, Copy)]
 pub struct TwoState {

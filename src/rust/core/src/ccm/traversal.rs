@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use crate::data::Profile;
+use super::profile::Profile;
 use crate::tree::Tree;
 
 /// A terminal branch of length zero would make sisters that differ impossible.
