@@ -29,15 +29,15 @@ dnabin_from_strings <- function(sequences, names, source, call) {
 }
 
 stop_not_nucleotides <- function(sequences, names, source, call) {
-  strange <- gsub(sub("^", "", not_bases, fixed = TRUE), "", sequences, perl = TRUE)
+  names <- names[grepl(not_bases, sequences, perl = TRUE)]
   stop_coevrs("data", c(
     if (is_protein(sequences)) {
       "{source} holds protein sequences, where DNA or RNA is needed."
     } else {
       "{source} holds characters that are not nucleotides."
     },
-    x = "Found {examples(unique(unlist(strsplit(strange, ''))))},
-         in {examples(names[nzchar(strange)], 3L)}."
+    x = "Found {examples(grep(not_bases, unique(unlist(strsplit(sequences, ''))), perl = TRUE,
+         value = TRUE))}, in {examples(names, 3L)}."
   ), call)
 }
 

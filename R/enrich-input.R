@@ -63,6 +63,8 @@ check_annotation <- function(annotation, arg = caller_arg(annotation), call = ca
     inform_coevrs("dropped", "Leaving out {sum(blank)} entr{?y/ies} of {.arg {arg}} with a blank
                               gene or term.")
   }
+  report_lookalikes(genes, "genes of the annotation")
+  report_lookalikes(terms, "terms")
   lapply(split(genes[!blank], factor(terms[!blank], unique(terms[!blank]))), unique)
 }
 

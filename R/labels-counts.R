@@ -32,7 +32,8 @@ labels_from_counts <- function(counts, tree, on = c("branches", "nodes"), simula
                                threads = getOption("coevrs.threads", 2L)) {
   tree <- check_tree(tree)
   on <- check_choice(on, c("branches", "nodes"))
-  fit <- fit_copy_numbers(check_profiles(counts), tree, simulations, threads)
+  counts <- check_profiles(counts, presence = FALSE)
+  fit <- fit_copy_numbers(counts, tree, simulations, threads)
   count_labels(fit$counts, fit, tree, on)
 }
 

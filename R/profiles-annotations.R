@@ -1,7 +1,7 @@
 #' The annotations and the order of genes
 #'
 #' [read_profiles()] keeps what a file says about each gene. It stays with the table through `[`,
-#' `t()`, `cbind()` and comparisons, and results show it beside the genes' names.
+#' `t()`, `cbind()`, renaming and comparisons, and results show it beside the genes' names.
 #'
 #' The order of the genes is Roary's or PIRATE's own. For Panaroo, PPanGGOLiN and anvi'o it comes
 #' from the numbers in the locus tags: genes that are adjacent in most genomes that have them are
@@ -21,7 +21,7 @@
 #' @export
 gene_annotations <- function(profiles) {
   if (!is.matrix(profiles) || is.null(colnames(profiles))) {
-    profiles <- check_profiles(profiles)
+    profiles <- check_profiles(profiles, presence = FALSE)
   }
   known <- attr(profiles, "genes")
   rows <- match(colnames(profiles), known$gene)
@@ -36,7 +36,7 @@ gene_annotations <- function(profiles) {
 #' @rdname gene_annotations
 #' @export
 `gene_annotations<-` <- function(profiles, value) {
-  profiles <- check_profiles(profiles)
+  profiles <- check_profiles(profiles, presence = FALSE)
   if (is.null(value)) {
     return(with_annotations(profiles, NULL))
   }
@@ -92,6 +92,16 @@ genes_apart <- function(annotations, gene1, gene2) {
 #' @export
 `[.coevrs_profiles` <- function(x, ...) {
   with_annotations(NextMethod(), attr(x, "genes"))
+}
+
+#' @export
+`dimnames<-.coevrs_profiles` <- function(x, value) {
+  annotations <- if (!is.null(colnames(x))) gene_annotations(x)
+  x <- NextMethod()
+  if (!is.null(colnames(x)) && any(annotations$gene %in% attr(x, "genes")$gene)) {
+    attr(x, "genes") <- replace(annotations, "gene", list(colnames(x)))
+  }
+  x
 }
 
 #' @export

@@ -1,6 +1,7 @@
 # Any table of genomes by genes as an integer matrix of counts, with unique names on both sides.
-# It keeps its gene_annotations().
-check_profiles <- function(profiles, arg = caller_arg(profiles), call = caller_env()) {
+# It keeps its gene_annotations(). Unless only `presence` matters, a count may be of any size.
+check_profiles <- function(profiles, arg = caller_arg(profiles), call = caller_env(),
+                           presence = TRUE) {
   force(arg)
   annotations <- attr(profiles, "genes")
   if (is.data.frame(profiles)) {
@@ -32,37 +33,45 @@ check_profiles <- function(profiles, arg = caller_arg(profiles), call = caller_e
   if (!is.integer(profiles) || min(profiles, 0L, na.rm = TRUE) < 0L) {
     values <- unique(as.vector(profiles))
     codes <- array(match(profiles, values), dim(profiles), dimnames(profiles))
-    given <- profiles
+    refuse_measurements(colnames(codes)[fractional_columns(codes, spelled_numbers(values))], call)
     profiles <- decode_counts(codes, values, call = call)
-    report_measurements(if (is.numeric(given)) given else profiles)
-  } else {
-    report_measurements(profiles)
+  }
+  if (presence) {
+    refuse_measurements(outsize_columns(profiles), call)
   }
   with_annotations(unclass(profiles), annotations)
 }
 
+measurement_words <- "Some columns are measurements, not counts of a gene: {examples(measured)}."
 traits_hint <- "To test genes against a measurement or a category, use {.fn ccm_traits}."
 
-# A column that varies but is never 0 is no gene, if it alone has fractions or dwarfs the genes.
-report_measurements <- function(numbers) {
-  if (is.integer(numbers) && max(numbers, 0L, na.rm = TRUE) <= 10L) {
-    return(invisible())
-  }
-  numbers <- with_annotations(unclass(numbers), NULL)
-  has_zero <- colSums(numbers == 0L, na.rm = TRUE) > 0L
-  largest <- if (any(has_zero)) max(numbers[, has_zero], 1L, na.rm = TRUE) else 100L
-  fractional <- if (is.double(numbers)) colSums(numbers != round(numbers), na.rm = TRUE) > 0L
-  fractional <- if (sum(fractional) <= max(1, ncol(numbers) / 2)) which(as.logical(fractional))
-  measured <- Filter(function(j) {
-    values <- unique(numbers[!is.na(numbers[, j]), j])
-    length(values) > 1L && (j %in% fractional || min(values) > 10 * largest)
-  }, which(!has_zero))
+refuse_measurements <- function(measured, call) {
   if (length(measured) > 0L) {
-    warn_coevrs("measurement", c(
-      "Some columns look like measurements, not counts of a gene: {examples(names(measured))}.",
-      x = "They are never 0, so they count as present in every genome.", i = traits_hint
-    ))
+    stop_coevrs("data", c(measurement_words, i = traits_hint), call)
   }
+}
+
+# Which columns of `codes` stand mostly for fractions, if all others are whole, and are no fewer.
+fractional_columns <- function(codes, numbers) {
+  is_fraction <- numbers != round(numbers)
+  if (!any(is_fraction, na.rm = TRUE)) {
+    return(NULL)
+  }
+  shares <- colMeans(array(is_fraction[codes], dim(codes)), na.rm = TRUE)
+  found <- which(shares > 0)
+  if (all(shares[found] > 0.5) && length(found) <= ncol(codes) / 2) found
+}
+
+# The names of columns, such as a genome's size, that always dwarf every gene that is ever absent.
+outsize_columns <- function(counts) {
+  if (max(counts, 0L, na.rm = TRUE) <= 100L) {
+    return(character())
+  }
+  counts <- unclass(counts)
+  has_zero <- colSums(counts == 0L, na.rm = TRUE) > 0L
+  least <- 10 * max(counts[, has_zero], 10L, na.rm = TRUE)
+  others <- counts[, !has_zero, drop = FALSE]
+  names(which(colMeans(others > least, na.rm = TRUE) == 1 & any(has_zero)))
 }
 
 # A data frame's genomes are named by its row names, or else by a first column of text.
@@ -116,7 +125,7 @@ decode_counts <- function(codes, values, numbers = spelled_numbers(values), call
       stop_coevrs("data", c(
         "The table has {fault}: {examples(values[faulty])}.",
         x = "The first is at {first_cell(codes, faulty)}.",
-        i = traits_hint
+        i = if (fault %in% names(faults)[1:3]) traits_hint
       ), call)
     }
   }

@@ -56,10 +56,11 @@ phylip_bases <- function(x) {
 
 phylip_sequences <- function(lines, size, refuse) {
   tried <- list()
+  is_sound <- function(x) x$fits && !any(grepl(not_bases, x$sequences, perl = TRUE))
   # A name is a word, or ten characters, or (in PAML) all up to two spaces.
   for (name in c("^\\s*\\S+", "^.{1,10}", "^\\s*\\S+( \\S+)*")) {
     readings <- phylip_readings(lines, name, size)
-    sound <- Filter(function(x) x$fits && !any(grepl(not_bases, x$sequences, perl = TRUE)), readings)
+    sound <- Filter(is_sound, readings)
     if (length(sound) > 1L) {
       refuse("It can be read both as interleaved and as sequential PHYLIP. Save it as FASTA.")
     }
@@ -73,9 +74,10 @@ phylip_sequences <- function(lines, size, refuse) {
   closest <- tried[[best]]
   if (!closest$fits && !is_protein(closest$sequences)) {
     odd <- which.max(misses[[best]] != 0)
-    refuse("It does not hold the {size[[1L]]} aligned sequences of {size[[2L]]} columns that its
-            first line announces: {examples(closest$names[odd])} has
-            {nchar(closest$sequences[odd])}.")
+    refuse(paste0(
+      "It does not hold the {size[[1L]]} aligned sequences of {size[[2L]]} columns that its first
+       line announces: {examples(closest$names[odd])} has ", nchar(closest$sequences[odd]), "."
+    ))
   }
   closest
 }

@@ -3,12 +3,13 @@ read_text <- function(file, arg = caller_arg(file), call = caller_env()) {
   if (!rlang::is_string(file)) {
     stop_argument(file, "the path of one file", arg, call)
   }
-  if (!utils::file_test("-f", file)) {
+  path <- native_path(file)
+  if (!utils::file_test("-f", path)) {
     stop_coevrs("file", "There is no file {examples(file)}.", call)
   }
-  size <- file.size(file)
+  size <- file.size(path)
   check_memory(3 * size, "Reading {examples(file)}", "Read a part of it.", call)
-  bytes <- rlang::try_fetch(readBin(normalizePath(file), "raw", size), warning = function(cause) {
+  bytes <- rlang::try_fetch(readBin(normalizePath(path), "raw", size), warning = function(cause) {
     stop_coevrs("file", "{examples(file)} cannot be read.", call, parent = cause)
   })
   # Only unpacking tells how long a compressed text is, and asking for the limit takes a while.

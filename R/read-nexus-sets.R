@@ -34,15 +34,16 @@ nexus_sites <- function(commands, n_sites) {
 nexus_definitions <- function(commands) {
   pattern <- paste0("(?s)^[*\\s]*(", nexus_quoted, "|[^\\s=(]*)[^=]*=?(.*)")
   names <- plain_names(sub(pattern, "\\1", commands, perl = TRUE))
-  rlang::set_names(sub(pattern, "\\2", commands, perl = TRUE), replace(names, !nzchar(names), "set"))
+  rlang::set_names(sub(pattern, "\\2", commands, perl = TRUE), sub("^$", "set", names))
 }
 
 # MrBayes writes "2: one, two", PAUP "a: 1-9, b: two", and IQ-TREE "GTR{1,2}+G: one, HKY: two".
 nexus_partition <- function(text, charsets, n_sites) {
   parts <- trimws(strsplit(gsub("\\{[^}]*\\}", "", text), ",", fixed = TRUE)[[1L]])
   lists <- trimws(sub("^[^:]*:", "", parts))
-  labels <- ifelse(grepl("^[0-9]*\\s*(:|$)|^[^:]*$", parts), paste0("part", seq_along(parts)), parts)
-  labels <- ifelse(plain_names(lists) %in% names(charsets), lists, trimws(sub(":.*", "", labels)))
+  labels <- trimws(sub(":.*|^[^:]*$", "", parts))
+  labels <- ifelse(grepl("^[0-9]*$", labels), paste0("part", seq_along(parts)), labels)
+  labels <- ifelse(plain_names(lists) %in% names(charsets), lists, labels)
   columns <- lapply(lists, nexus_columns, charsets, n_sites)
   rlang::set_names(columns, make.unique(plain_names(labels)))
 }

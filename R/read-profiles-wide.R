@@ -3,9 +3,6 @@
 read_wide <- function(table, asked, call) {
   check_header(table, asked$tips, call)
   header <- table$header
-  if (table$lists_tags) {
-    table$numbers[grep("^[#!%]+$", table$texts)] <- 1
-  }
   totals <- total_rows(table)
   table <- table_without(table, rows = totals)
   layout <- wide_layout(table, asked)
@@ -23,14 +20,12 @@ read_wide <- function(table, asked, call) {
   } else {
     decode_counts(codes, table$texts, fill_blanks(table, codes, asked$blank, call), call)
   }
-  others <- sort(setdiff(others, layout$id))
   counts <- if (layout$by_rows) t(counts) else counts
   colnames(counts) <- mend_gene_names(colnames(counts))
+  others <- table_columns(table, sort(setdiff(others, layout$id)))
   list(
-    counts = counts, about = if (layout$by_rows) gene_columns(table_columns(table, others)),
-    dropped = c(header[others][!header[others] %in% table$dialect$about & !grepl(
-      annotation_headers, plain_header(header[others])
-    )], names(totals))
+    counts = counts, about = if (layout$by_rows) row_annotations(others),
+    dropped = c(others$header[!others$header %in% layout$kept], names(totals))
   )
 }
 
@@ -46,48 +41,67 @@ check_header <- function(table, tips, call) {
   }
 }
 
-# Whether the genes are `by_rows`, the column `id` of the rows' names, and all `described` columns.
+# Whether the genes are `by_rows`; the column `id` of the rows' names; all the columns that are no
+# counts, as `described`; and the headers of those that need no mention, as `kept`.
 wide_layout <- function(table, asked) {
   header <- table$header
   plain <- plain_header(header)
   sense <- header_sense(header)
   is_tip <- plain_names(header) %in% asked$tips
-  holds_text <- function(j) {
-    numbers <- table$numbers[table$codes[, j]]
-    all(is.na(numbers)) && (any(is.nan(numbers)) || !table$lists_tags && is.null(asked$blank) &&
-                              !any(nzchar(table_column(table, j))))
-  }
-  texts <- Filter(holds_text, which(is.na(table$numbers[table$codes[1L, ]]) & !is_tip))
-  is_distinct <- function(j) !anyDuplicated(table$codes[, j])
   notes <- grep(annotation_headers, plain)
+  texts <- Filter(
+    function(j) holds_text(table, j, asked$blank),
+    which(is.na(table$numbers[table$codes[1L, ]]) & !is_tip)
+  )
   # The names come first, unless an index, counts or a description stand there.
+  is_distinct <- function(j) !anyDuplicated(table$codes[, j])
+  begins <- !1L %in% notes && (sense[[1L]] != 0L || any(is.nan(table$numbers[table$codes[, 1L]])))
   names <- Filter(function(j) sense[[j]] != 0L || is_distinct(j), setdiff(texts, notes))
-  begins <- !1L %in% notes && (sense[[1L]] != 0L || is.nan(max(table$numbers[table$codes[, 1L]])))
-  names <- unique(c(match(table$dialect$id, header), if (begins) 1L, names, 1L))
-  names <- names[!is.na(names)]
+  names <- unique(c(which(header %in% table$dialect$id), if (begins) 1L, names, 1L))
   in_rows <- vapply(names, function(j) sum(plain_names(table_column(table, j)) %in% asked$tips), 1L)
-  clues <- c(
+  clue <- first_clue(
     table$lists_tags, asked$sense, sum(is_tip) - max(in_rows), length(table$dialect$id),
     sense[[names[[1L]]]]
   )
-  by_rows <- c(clues[clues != 0L], 0L)[[1L]] > 0L
-  if (all(clues == 0L) && is.null(asked$tips)) {
+  if (clue == 0L && is.null(asked$tips)) {
     inform_coevrs("layout", c(
       "Taking the rows ({examples(table_column(table, names[[1L]]), 2L)}) as genomes.",
       i = "If they are genes, give {.arg tree} or {.code genes = \"rows\"}."
     ))
   }
-  id <- if (!by_rows) {
-    names[[which.max(in_rows)]]
+  if (clue > 0L) {
+    id <- c(if (is.null(table$dialect$id)) setdiff(texts[sense[texts] > 0L], notes), names)[[1L]]
+    others <- c(notes, which(sense > 0L | plain %in% c("length", "taxid")))
   } else {
-    c(if (is.null(table$dialect$id)) setdiff(texts[sense[texts] > 0L], notes), names)[[1L]]
+    id <- names[[which.max(in_rows)]]
+    # PICRUSt2 adds the first two.
+    others <- which(plain %in% c("metadatansti", "16srrnacount", "nsti"))
+    others <- c(others, measurement_columns(table, c(id, others)))
   }
-  # Numbers describe the rows if they number them, or if the header says so. PICRUSt2 adds two.
   numbering <- if (id < length(header)) Filter(is_distinct, seq_len(id))
-  headed <- if (by_rows) sense > 0L | plain == "length" else sense < 0L
-  headed <- headed | header %in% table$dialect$about | plain %in% c("metadatansti", "16srrnacount")
-  others <- c(texts, numbering, which(headed), if (by_rows) notes)
-  list(by_rows = by_rows, id = id, described = union(id, others[!is_tip[others]]))
+  others <- c(others, texts, numbering, which(header %in% table$dialect$about))
+  list(
+    by_rows = clue > 0L, id = id, described = union(id, others[!is_tip[others]]),
+    kept = if (clue > 0L) c(table$dialect$about, header[notes])
+  )
+}
+
+# An empty column is a genome's, or a gene's, only if a blank means something.
+holds_text <- function(table, j, blank) {
+  numbers <- table$numbers[table$codes[, j]]
+  is_unused <- !table$lists_tags && is.null(blank) && !any(nzchar(table_column(table, j)))
+  all(is.na(numbers)) && (any(is.nan(numbers)) || is_unused)
+}
+
+measurement_columns <- function(table, others) {
+  columns <- seq_along(table$header)[-others]
+  columns <- columns[fractional_columns(table$codes[, columns, drop = FALSE], table$numbers)]
+  if (length(columns) > 0L) {
+    inform_coevrs("measurement", c(measurement_words, i = traits_hint), rlang::env(
+      measured = table$header[columns]
+    ))
+  }
+  columns
 }
 
 # A gene or a genome may be called "sum" too. A total is at least the number of cells it sums.

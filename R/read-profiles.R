@@ -21,8 +21,9 @@
 #' and `FALSE`, or `NA` and `?` for an unknown state. A count that is not whole is rounded up. One
 #' like `1,200` or `1.200` is refused, unless other cells show that its mark is a decimal one.
 #'
-#' Columns of text and totals are left out, and repeated or blank gene names are made unique, each
-#' with a message. In a long list, a cell such as `K00001,K00002` is two genes, and `-` is none.
+#' Columns of text or of measurements, and totals, are left out, and repeated or blank gene names
+#' are made unique, each with a message. In a long list, a cell such as `K00001,K00002` is two
+#' genes, and `-` is none.
 #'
 #' @param file The path of the file, which must be UTF-8 text.
 #' @param tree An optional `phylo` tree. Its tips show which way round the table is, and genomes
@@ -55,15 +56,16 @@ read_profiles <- function(file, tree = NULL, genes = c("auto", "rows", "columns"
     stop_argument(blank, "0, NA or NULL", "blank", call)
   }
   states <- c("present", "absent", "unknown")
+  senses <- c(auto = 0L, rows = 1L, columns = -1L)
   asked <- list(
     tips = tree$tip.label, blank = blank, counts = counts,
-    sense = c(auto = 0L, rows = 1L, columns = -1L)[[check_choice(genes, c("auto", "rows", "columns"))]],
+    sense = senses[[check_choice(genes, names(senses))]],
     pseudogenes = check_choice(pseudogenes, states), fragments = check_choice(fragments, states)
   )
   format <- check_choice(format, c("auto", names(program_formats), "plain", "long"))
   table <- read_profile_table(file, format, call)
-  listed <- list_columns(table, asked, call)
-  read <- if (is.null(listed)) read_wide(table, asked, call) else read_long(table, listed, asked, call)
+  table$listed <- listed_columns(table)
+  read <- (if (is.null(table$listed)) read_wide else read_long)(table, asked, call)
   profiles <- read$counts
   rownames(profiles) <- check_unique_names(plain_names(rownames(profiles)), "genome names")
   if (length(read$dropped) > 0L) {
@@ -78,9 +80,7 @@ read_profiles <- function(file, tree = NULL, genes = c("auto", "rows", "columns"
     profiles <- profiles[rownames(profiles) %in% asked$tips, , drop = FALSE]
   }
   attr(profiles, "dropped") <- if (nrow(dropped) > 0L) dropped
-  about <- lapply(read$about, function(x) replace(x, x %in% c("", "-", "NA", "(null)"), NA))
-  about <- Filter(function(x) !all(is.na(x)), about)
-  with_annotations(profiles, if (length(about) > 0L) list2DF(c(gene = list(colnames(profiles)), about)))
+  with_annotations(profiles, annotation_table(colnames(profiles), read$about))
 }
 
 # Whether each header names genes (1), genomes (-1) or neither (0).
@@ -93,15 +93,15 @@ header_sense <- function(header) {
     "^(genomes?|assembly|sample|strain|species|taxon|taxa|isolate|lineage|organism|tip|",
     "sequence|accession)(id|name)?$"
   )
-  grepl(genes, plain_header(header), perl = TRUE) - grepl(genomes, plain_header(header), perl = TRUE)
-}
-
-plain_header <- function(header) {
-  gsub("[^a-z0-9]", "", tolower(header), perl = TRUE)
+  plain <- plain_header(header)
+  grepl(genes, plain, perl = TRUE) - grepl(genomes, plain, perl = TRUE)
 }
 
 is_total <- function(labels) {
   grepl("^\\W*(grand[\\W_]*)?(totals?|sum)\\W*$", labels, ignore.case = TRUE, perl = TRUE)
 }
 
-annotation_headers <- "^(annotation|(consensus)?product|desc(ription)?|function)$"
+# The first of the numbers that is not 0.
+first_clue <- function(...) {
+  c(Find(function(clue) clue != 0L, c(...)), 0L)[[1L]]
+}

@@ -1,24 +1,18 @@
 # Delimited text as people save it: any usual separator, a title above the header, empty rows.
-# Returns `header`; `codes`, a matrix of places in `texts`; and `lines`, each row's line in the
-# file. `recognise(header)` gives the `dialect` of a program's table, or NULL; see new_dialect().
+# Returns `header`; `codes`, a matrix of places in `texts`; `lines`, each row's line in the file;
+# and the `dialect`. `recognise(header)` gives that of a program's table, or NULL.
 read_table <- function(file, call = caller_env(), recognise = function(header) NULL) {
-  text <- read_text(file, "file", call)
-  lines <- rs_lines(text, 100)
-  dialect <- known_dialect(lines, recognise) %||% new_dialect(guess_separator(lines))
-  check_memory(16 * length(text), "Reading {examples(file)}", "Read a part of it.", call)
-  cells <- rs_split_cells(text, dialect)
-  # A spreadsheet adds quotes to the table of a program that writes none.
-  if (!dialect$quotes && any(cells$widths[cells$lines > dialect$line] != length(dialect$tags))) {
-    cells <- rs_split_cells(text, replace(dialect, "quotes", TRUE))
-  }
+  cells <- read_cells(file, recognise, call)
   widths <- cells$widths
   ends <- cumsum(as.double(widths))
   record <- function(i) cells$texts[cells$codes[seq.int(to = ends[[i]], length.out = widths[[i]])]]
   width <- usual_width(widths)
-  check_quotes(cells, dialect$separator, width, file, call)
-  top <- if (dialect$line > 0L) match(dialect$line, cells$lines[-length(widths)]) else Position(
-    function(i) is_header(record(i), record(i + 1L), width), seq_len(min(length(widths) - 1L, 100L))
-  )
+  check_quotes(cells, width, file, call)
+  heads <- function(i) {
+    known <- cells$dialect$line
+    if (known > 0L) cells$lines[[i]] == known else is_header(record(i), record(i + 1L), width)
+  }
+  top <- Position(heads, seq_along(utils::head(widths[-1L], 100L)))
   if (width < 2L || is.na(top)) {
     stop_coevrs("file", c(
       "{examples(file)} is not a table with a header and at least one row.",
@@ -40,13 +34,31 @@ read_table <- function(file, call = caller_env(), recognise = function(header) N
       i = "It begins {examples(record(ragged[[1L]]), 3L)}."
     ), call)
   }
-  codes <- matrix(cells$codes[-seq_len(ends[[top]])], ncol = width, byrow = TRUE)
   table <- list(
-    header = header, codes = codes, texts = cells$texts, lines = cells$lines[body],
-    dialect = dialect, order = cells$order, records = cells$lines
+    header = header, texts = cells$texts, lines = cells$lines[body], dialect = cells$dialect,
+    codes = matrix(cells$codes[-seq_len(ends[[top]])], ncol = width, byrow = TRUE),
+    order = lapply(cells$order, `[`, body)
   )
   is_unused <- function(j) !any(nzchar(table_column(table, j)))
   table_without(table, columns = Filter(is_unused, which(!nzchar(header))))
+}
+
+# Rust's `Cells`, with their `dialect`.
+read_cells <- function(file, recognise, call) {
+  text <- read_text(file, "file", call)
+  lines <- rs_lines(text, 100)
+  dialect <- known_dialect(lines, recognise) %||% new_dialect(guess_separator(lines))
+  per_byte <- mean(text[seq(1, length(text), length.out = 9973L)] == charToRaw(dialect$separator))
+  bytes <- (6 + 24 * per_byte) * length(text)
+  check_memory(bytes, "Reading {examples(file)}", "Read a part of it.", call)
+  cells <- rs_split_cells(text, dialect)
+  # Panaroo and others write a quote as it is, so that it may seem to open a cell.
+  is_even <- function(cells) all(cells$widths[cells$lines >= dialect$line] == length(dialect$tags))
+  if (dialect$line > 0L && (!is_even(cells) || any(grepl("\n", cells$texts, fixed = TRUE)))) {
+    unquoted <- rs_split_cells(text, replace(dialect, "quotes", FALSE))
+    cells <- if (is_even(unquoted)) unquoted else cells
+  }
+  c(cells, list(dialect = c(dialect, quoted = any(grepl("\"", lines[dialect$line], fixed = TRUE)))))
 }
 
 # Any delimited file as a data frame of text. Its attribute `lines` is each row's line in the file.
@@ -58,18 +70,17 @@ read_frame <- function(file, call = caller_env()) {
 
 # Below the header's `line`, the columns that `tags` marks may list locus tags, with one of the
 # characters of `between` between two. Rust's `Cells` says what becomes of them.
-new_dialect <- function(separator, quotes = TRUE, line = 0L, tags = FALSE, between = "", ...) {
-  list(separator = separator, quotes = quotes, line = line, tags = tags, between = between, ...)
+new_dialect <- function(separator, line = 0L, tags = FALSE, between = "", ...) {
+  list(separator = separator, quotes = TRUE, line = line, tags = tags, between = between, ...)
 }
 
 known_dialect <- function(lines, recognise) {
-  for (line in utils::head(grep("^#|^\\W*$", lines, invert = TRUE, perl = TRUE), 6L)) {
+  for (line in utils::head(grep("^[^#].*[[:alpha:]]{4}", lines, perl = TRUE), 6L)) {
     for (separator in separators) {
       cells <- rs_split_cells(charToRaw(lines[[line]]), new_dialect(separator))
-      known <- recognise(cells$texts[cells$codes])
+      known <- if (length(cells$codes) > 2L) recognise(cells$texts[cells$codes])
       if (!is.null(known)) {
-        quotes <- grepl("\"", lines[[line]], fixed = TRUE)
-        return(do.call(new_dialect, c(list(separator, quotes, line), known)))
+        return(do.call(new_dialect, c(list(separator, line), known)))
       }
     }
   }
@@ -88,10 +99,10 @@ is_header <- function(row, below, width) {
 }
 
 # A quote that is never closed swallows the rows after it into one cell.
-check_quotes <- function(cells, separator, width, file, call) {
+check_quotes <- function(cells, width, file, call) {
   spanning <- grep("\n", cells$texts, fixed = TRUE)
   later <- sub("^[^\n]*", "", cells$texts[spanning])
-  separators <- nchar(later) - nchar(gsub(separator, "", later, fixed = TRUE))
+  separators <- nchar(later) - nchar(gsub(cells$dialect$separator, "", later, fixed = TRUE))
   swallowing <- spanning[separators >= max(width - 1L, 1L)]
   if (length(swallowing) > 0L) {
     record <- findInterval(match(swallowing[[1L]], cells$codes) - 1L, cumsum(cells$widths)) + 1L
@@ -114,6 +125,7 @@ table_without <- function(table, rows = NULL, columns = NULL) {
   if (length(rows) > 0L) {
     table$codes <- table$codes[-rows, , drop = FALSE]
     table$lines <- table$lines[-rows]
+    table$order <- lapply(table$order, `[`, -rows)
   }
   if (length(columns) > 0L) {
     table <- table_columns(table, -columns)
@@ -139,4 +151,14 @@ guess_separator <- function(lines) {
     if (usual_width(widths) > 1L) mean(widths >= usual_width(widths) - 1L & widths > 1L) else 0
   }, double(1L))
   separators[[which.max(agreement > 0.9 * max(agreement))]]
+}
+
+# The texts of the first column whose plain_header() matches, if any.
+headed_column <- function(table, pattern) {
+  j <- grep(pattern, plain_header(table$header), perl = TRUE)
+  if (length(j) > 0L) table_column(table, j[[1L]])
+}
+
+plain_header <- function(header) {
+  gsub("[^a-z0-9]", "", tolower(header), perl = TRUE)
 }

@@ -42,7 +42,9 @@ cafe_folder <- function(tree, n_families) {
   dir.create(dir <- tempfile())
   writeLines(paste("TREE 1 =", ape::write.tree(tree)), file.path(dir, "Base_asr.tre"))
   counts <- data.frame(FamilyID = seq_len(n_families), counts, check.names = FALSE)
-  data.table::fwrite(counts, file.path(dir, "Base_count.tab"), sep = "\t")
+  utils::write.table(
+    counts, file.path(dir, "Base_count.tab"), sep = "\t", quote = FALSE, row.names = FALSE
+  )
   dir
 }
 
@@ -89,7 +91,9 @@ recipes <- alist(
   dir = written(function(dir) ccm_scan(wide, few, dir = dir)),
   scan = ccm_read_scan(dir),
   # 3,000 genes, in 200 genomes or in a network
-  roary_file = written(function(file) data.table::fwrite(roary_table(3000 * size, 200L), file)),
+  roary_file = written(function(file) {
+    utils::write.csv(roary_table(3000 * size, 200L), file, quote = FALSE, row.names = FALSE)
+  }),
   counts = matrix(stats::rpois(6e5 * size, 0.5), 200L, dimnames = list(paste0("s", 1:200), NULL)),
   counts_file = written(function(file) utils::write.csv(counts, file)),
   list_file = lines_file(

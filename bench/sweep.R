@@ -64,7 +64,7 @@ measure <- function(call, env) {
 }
 
 set.seed(1L)
-for (package in c("ggplot2", "igraph", "data.table", "posterior")) loadNamespace(package)
+for (package in c("ggplot2", "igraph", "posterior")) loadNamespace(package)
 # A first plot and message load what all later ones need. Cairo's fonts do not survive a fork.
 grDevices::pdf(NULL)
 perform(quote(ccm_plot_profiles(profiles[-1L, ], tree)), inputs(0.1))

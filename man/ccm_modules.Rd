@@ -46,6 +46,8 @@ largest:
 \item \code{q}: the smallest q-value of a link within it.
 \item \code{status}: \code{"linked"} if it holds a significant link; otherwise \code{"single_origin"} if it changed
 only once, or \code{"unlinked"}.
+\item \code{n_annotated}, if there are annotations: the genes that have one which says more than
+"hypothetical". Where they are few, the label says little.
 \item \code{neighbours}, if the order of genes is known: the share of its genes that lie within five
 genes of another member. Near 1, the module is one stretch of DNA.
 \item \code{support}, given \code{trees}: the share of them on which the links that are still significant join

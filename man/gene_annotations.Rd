@@ -23,7 +23,7 @@ chromosome; and \code{position} in that fragment.
 }
 \description{
 \code{\link[=read_profiles]{read_profiles()}} keeps what a file says about each gene. It stays with the table through \code{[},
-\code{t()}, \code{cbind()} and comparisons, and results show it beside the genes' names.
+\code{t()}, \code{cbind()}, renaming and comparisons, and results show it beside the genes' names.
 }
 \details{
 The order of the genes is Roary's or PIRATE's own. For Panaroo, PPanGGOLiN and anvi'o it comes

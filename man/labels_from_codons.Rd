@@ -21,8 +21,9 @@ that \code{\link[=read_alignment]{read_alignment()}} reads.}
 
 \item{value}{\code{"omega"} for dN/dS, or \code{"dN"} or \code{"dS"}.}
 
-\item{code}{The genetic code, numbered as by the NCBI and \code{\link[ape:trans]{ape::trans()}}: 1 is the standard
-code, and 2 that of vertebrate mitochondria.}
+\item{code}{The genetic code, by the NCBI's number, from 1 to 33: 1 is the standard code, 2 that
+of vertebrate mitochondria, 4 of \emph{Mycoplasma}, 5 of invertebrate mitochondria, and 11 of
+bacteria, archaea and plastids.}
 
 \item{kappa}{The ratio of transitions to transversions, if it is not to be estimated.}
 
@@ -41,6 +42,11 @@ whole alignment.
 Codons with gaps or ambiguities, and stop codons, are unknown. A gene may lack species: branches
 are matched as in \code{\link[=labels_from_trees]{labels_from_trees()}}. Where dS is 0 or saturated, dN/dS is \code{NA}, and is named
 in a message and in the attribute \code{dropped}. The root's two branches count as one.
+
+An alignment must begin with the first base of a codon. One that is plainly in another frame is
+left out, and the frame is named. That is so if most of its sequences have stop codons inside
+while in another frame they have none, or if it varies far more at the codons' first or second
+bases than at the other two.
 }
 \examples{
 data(woodmouse, package = "ape")

@@ -26,9 +26,9 @@ parameters. There is one file for each gene, and genes may lack species: branche
 in \code{\link[=labels_from_trees]{labels_from_trees()}}.
 }
 \details{
-Both programs write a huge number, 999 or 1e10, for a branch without synonymous changes. Any
-ratio of 999 or more becomes \code{NA}, and is named in a message and in the attribute \code{dropped}.
-So does the arbitrary ratio that they write for a branch without any changes.
+For a branch without synonymous changes, both programs write an arbitrary ratio, often 999 or
+1e10. It becomes \code{NA}, and is named in a message and in the attribute \code{dropped}. Where two
+branches of a gene's tree are one of \code{tree}, as at a root, their changes are pooled.
 }
 \examples{
 mlc <- tempfile("insulin", fileext = ".mlc")

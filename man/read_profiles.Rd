@@ -64,8 +64,9 @@ Columns are separated by tabs, commas, semicolons, bars or spaces. Cells may hol
 and \code{FALSE}, or \code{NA} and \verb{?} for an unknown state. A count that is not whole is rounded up. One
 like \verb{1,200} or \code{1.200} is refused, unless other cells show that its mark is a decimal one.
 
-Columns of text and totals are left out, and repeated or blank gene names are made unique, each
-with a message. In a long list, a cell such as \verb{K00001,K00002} is two genes, and \code{-} is none.
+Columns of text or of measurements, and totals, are left out, and repeated or blank gene names
+are made unique, each with a message. In a long list, a cell such as \verb{K00001,K00002} is two
+genes, and \code{-} is none.
 }
 
 \examples{

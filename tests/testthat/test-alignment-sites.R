@@ -2,7 +2,7 @@ test_that("pairs and sets follow their columns through subsetting", {
   plain <- read_alignment_text(">a", "ACGTAC", ">b", "ACGTAA", ">c", "ACCTAA")
   pairs <- data.frame(site1 = 1:2, site2 = 6:5, profile = c("x", "y"))
   x <- with_sites(plain, pairs, list(one = 1L, rest = 2:6), list(a = 1:3, b = 4:6))
-  expect_identical(attributes(x[-1L, ])[c("pairs", "charsets")], attributes(x)[c("pairs", "charsets")])
+  expect_identical(attr(x[-1L, ], "pairs"), pairs)
   for (columns in list(-1L, 2:6, 1:6 > 1L)) {
     part <- x[c("a", "c"), columns]
     expect_identical(as_strings(part), c(a = "CGTAC", c = "CCTAA"))

@@ -23,3 +23,21 @@ test_that("quoted labels match, and accented ones in the C locale too", {
   withr::local_locale(c(LC_CTYPE = "C"))
   expect_identical(match_tips(names, ape::read.tree(file))$tree$tip.label, names)
 })
+
+test_that("quoted tips give the labels that plain ones do", {
+  plain <- ape::read.tree(text = "((a:1,b:1):1,(c:1,d:1):1);")
+  plain$tip.label[[1L]] <- "sp a"
+  all_labels <- function(tree) {
+    withr::local_seed(1L)
+    counts <- read_profiles(case_file("quoted-tips", "counts.tsv"), tree)
+    list(
+      labels_from_counts(counts, tree), labels_from_profiles(counts > 1L, tree),
+      labels_from_codons(case_file("quoted-tips", "gene.fa"), tree)
+    )
+  }
+  expected <- quietly(all_labels(plain))
+  expect_identical(expected[[1L]][["sp a", "f1"]], 7)
+  for (name in c("tree.nwk", "all-quoted.nwk")) {
+    expect_identical(quietly(all_labels(ape::read.tree(case_file("quoted-tips", name)))), expected)
+  }
+})

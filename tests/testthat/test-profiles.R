@@ -24,3 +24,14 @@ test_that("1,200 is a fraction only where another cell shows a decimal comma", {
   expect_error(read("3"), "thousands.*1,200", class = "coevrs_error_data")
   expect_identical(c(read("0,000")), c(2L, 0L))
 })
+
+test_that("a measurement among the genes is refused, pointing to the test of traits", {
+  for (trait in list(c(41.5, 39, 50.2), c(0, 0.5, 0.25), c(1800, 2500, NA), c(-1, 0, 1))) {
+    table <- cbind(small_table, trait)
+    expect_error(check_profiles(table), "trait.*ccm_traits", class = "coevrs_error_data")
+  }
+  large <- cbind(small_table, family = c(800L, 900L, 700L))
+  expect_identical(check_profiles(large, presence = FALSE), large)
+  expect_identical(quietly(check_profiles(small_table * 0.3)), pmin(small_table, 1L))
+  expect_identical(quietly(check_profiles(replace(small_table, 1L, 0.5))), small_table)
+})

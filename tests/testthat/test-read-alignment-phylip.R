@@ -23,7 +23,8 @@ test_that("positions, trees and notes are no part of the sequences", {
   expected <- c("1" = "ACGTAC", "2" = "ACGTAA")
   expect_identical(read("2 6", "1", "ACGTAC", "2", "ACGTAA", "A note.", "2 6 G", "G 2"), expected)
   expect_identical(read("2 6", "1 ACGT 4", "2 ACGT 4", "5 AC", "5 AA", "// end"), expected)
-  expect_named(read("2 3", "grey seal 1", "ACG", "pygmy chimp  ACG"), c("grey seal 1", "pygmy chimp"))
+  spaced <- read("2 3", "grey seal 1", "ACG", "pygmy chimp  ACG")
+  expect_named(spaced, c("grey seal 1", "pygmy chimp"))
 })
 
 test_that("PAML's genes become charsets", {

@@ -110,5 +110,6 @@ test_that("inserts shift no column, and lower case that masks an alignment stays
 })
 
 test_that("MACSE's frameshifts are gaps", {
-  expect_identical(as_strings(read_alignment(case_file("alignments", "macse.fa")))[["a"]], "ATG-CTAAA")
+  found <- read_alignment(case_file("alignments", "macse.fa"))
+  expect_identical(as_strings(found)[["a"]], "ATG-CTAAA")
 })

@@ -35,3 +35,49 @@ test_that("a damaged file gets a result or a classed error from every reader", {
     writeLines(files[[name]], name)
   }
 })
+
+test_that("every cut of a compressed file is an error, for every reader", {
+  withr::local_dir(withr::local_tempdir())
+  lines <- c("gene,genome", paste0("gene", 1:30, ",", c("a", "b", "c")))
+  for (compress in list(gzfile, bzfile, xzfile)) {
+    withr::with_connection(list(file = compress("whole", "wb")), writeLines(lines, file))
+    expect_identical(read_lines("whole"), lines)
+    bytes <- readBin("whole", "raw", 1e4)
+    faults <- vapply(4:(length(bytes) - 1L), function(n) {
+      rs_read_text(bytes[seq_len(n)], 1e6)$fault %||% "none"
+    }, "")
+    expect_setequal(faults, "Damaged")
+    writeBin(c(bytes, bytes), "twice")
+    expect_identical(read_lines("twice"), c(lines, lines))
+  }
+  for (name in c("cut", "Base_asr.tre", "Base_count.tab")) {
+    writeBin(utils::head(bytes, -3L), name)
+  }
+  calls <- alist(
+    read_profiles("cut"), read_alignment("cut"), read_obo("cut"), read_codeml("cut"),
+    read_cafe("."), labels_from_trees("cut", small_tree), labels_from_codons("cut", small_tree),
+    ccm_command(c("--intree=cut", "--intable=cut"))
+  )
+  for (call in c(calls, if (rlang::is_installed("jsonlite")) quote(read_hyphy("cut")))) {
+    expect_error(eval(call), "cut short", class = "coevrs_error_file")
+  }
+})
+
+test_that("a changed byte of a gzip file never gives other text", {
+  file <- withr::local_tempfile()
+  withr::with_connection(list(out = gzfile(file, "wb")), writeLines(as.character(1:50), out))
+  bytes <- readBin(file, "raw", 1e4)
+  texts <- lapply(seq_along(bytes), function(i) {
+    rs_read_text(replace(bytes, i, xor(bytes[[i]], as.raw(4L))), 1e6)$text
+  })
+  expect_identical(unique(texts[lengths(texts) > 0L]), list(read_text(file)))
+})
+
+test_that("text that is not UTF-8, or unpacks beyond the memory, is refused", {
+  file <- withr::local_tempfile()
+  writeBin(c(charToRaw("a\nb"), as.raw(0xe9)), file)
+  expect_error(read_lines(file), "Line 2 .* UTF-8", class = "coevrs_error_file")
+  withr::with_connection(list(out = gzfile(file, "wb")), writeLines(strrep("a", 2e7), out))
+  withr::local_options(coevrs.memory = 3e7)
+  expect_error(read_lines(file), class = "coevrs_error_limit")
+})

@@ -51,3 +51,28 @@ test_that("only a count is read as one, and flags are never left out", {
     expect_error(read_profiles(flagged), "\"[YN]\"", class = "coevrs_error")
   }
 })
+
+test_that("columns that could be counts are asked about", {
+  file <- text_file("gene,genome,hits,rank", "x,a,1,7", "y,b,1,7", "x,c,2,7", "y,c,1,7")
+  expect_error(read_profiles(file), "`counts`", class = "coevrs_error_file")
+  expect_identical(read_counts(file, counts = "hits"), small_table)
+  expect_identical(read_counts(file, counts = NA), pmin(small_table, 1L))
+})
+
+test_that("commas split lists of genes, but not a gene's name", {
+  genes <- c("beta-1,4-xylanase", "kinase, putative", "K00001, K00002", "ABC_tran,AAA_21")
+  file <- text_file("genome\tgene", paste0("a\t", genes), "b\t-")
+  counts <- read_counts(file)
+  expect_identical(colnames(counts), c(genes[1:2], "K00001", "K00002", "ABC_tran", "AAA_21"))
+  expect_identical(rowSums(counts), c(a = 6, b = 0))
+})
+
+test_that("names that differ only in case, spaces or Unicode form are reported", {
+  for (twins in list(c("lacZ", "LacZ"), c("a b", "a\u00a0 b"), c("\u00e9", "e\u0301"))) {
+    file <- text_file("gene,genome", paste0(twins, ",a"), "y,b", "y,a")
+    expect_warning(counts <- read_profiles(file), class = "coevrs_warning_lookalikes")
+    expect_identical(colnames(counts), c(twins, "y"))
+    annotation <- data.frame(gene = c("x", "y"), term = twins)
+    expect_warning(check_annotation(annotation), class = "coevrs_warning_lookalikes")
+  }
+})

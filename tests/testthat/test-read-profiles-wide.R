@@ -53,3 +53,24 @@ test_that("text among the counts, and a missing header, are errors", {
   )
   expect_error(read_profiles(text_file("a,1,1", "b,0,1")), "no header", class = "coevrs_error_file")
 })
+
+test_that("a gene may be called sum, and a first row of unknowns is no header", {
+  for (name in c("=sum", "Total", "sum")) {
+    expected <- cbind(small_table, c(0L, 1L, 0L))
+    colnames(expected)[[3L]] <- name
+    by_columns <- text_file(paste0("genome,x,y,", name), "a,1,0,0", "b,0,1,1", "c,2,1,0")
+    by_rows <- text_file("gene,a,b,c", "x,1,0,2", "y,0,1,1", paste0(name, ",0,1,0"))
+    expect_identical(read_counts(by_columns), expected)
+    expect_identical(read_counts(by_rows), expected)
+  }
+  file <- case_file("headerless-unknown", "traits.txt")
+  for (tree in list(NULL, read_tree(case_file("headerless-unknown", "tree.nwk")))) {
+    expect_error(read_profiles(file, tree), "no header", class = "coevrs_error_file")
+  }
+})
+
+test_that("a column of measurements is left out, with a pointer to the test of traits", {
+  file <- text_file("genome,x,GC,y", "a,1,41.5,0", "b,0,39,1", "c,2,50.2,1")
+  expect_match(capture_messages(read_profiles(file)), "ccm_traits", all = FALSE)
+  expect_identical(read_counts(file), small_table)
+})

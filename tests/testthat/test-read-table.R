@@ -49,3 +49,13 @@ test_that("a quote that is never closed cannot swallow rows", {
   file <- text_file("Gene,a,b,Description", "x,1,0,kinase", "y,0,1,\"putative", "z,1,1,other")
   expect_error(read_profiles(file), "Line 3 .* quote", class = "coevrs_error_file")
 })
+
+test_that("Scoary's and pyseer's traits are read as text, with their lines", {
+  scoary <- read_frame(text_file(",resistant,host", "a,1,pig", "", "007,NA,"))
+  expect_identical(as.list(scoary), structure(
+    list(c("a", "007"), c("1", "NA"), c("pig", "")),
+    names = c("", "resistant", "host"), lines = c(2L, 4L)
+  ))
+  pyseer <- read_frame(text_file("samples\tMIC", "a\t0,5", "b\t?", "c\thigh"))
+  expect_identical(spelled_numbers(pyseer$MIC), c(0.5, NA, NaN))
+})

@@ -43,3 +43,15 @@ test_that("a ladder of 50,000 tips is pruned and laid out", {
   tree <- quietly(match_tips(ladder$tip.label[-1L], ladder))$tree
   expect_identical(max(edge_coordinates(tree)$x), 49998)
 })
+
+test_that("a root edge roots no tree", {
+  expect_false(is_rooted(ape::read.tree(text = "(a:1,b:1,c:1):0.0;")))
+  expect_false(is_rooted(ape::read.tree(text = "((a:1,b:1,c:1):1);")))
+  expect_true(is_rooted(ape::read.tree(text = "(a:1,(b:1,c:1,d:1):1):0.5;")))
+  fits <- lapply(c("unrooted_iqtree.nwk", "unrooted_raxml8.nwk"), function(name) {
+    tree <- ape::read.tree(case_file("trees", name))
+    quietly(ccm_fit(read_profiles(case_file("trees", "two_genes.tsv"), tree), tree))
+  })
+  expect_identical(coef(fits[[2L]]), coef(fits[[1L]]))
+  expect_equal(fits[[2L]]$beta[[1L, 2L]], 0.936, tolerance = 1e-3)
+})

@@ -52,7 +52,7 @@ fn rs_split_cells(text: &[u8], dialect: List) -> List {
 /// `genes` are counted from 1.
 #[extendr]
 fn rs_gene_order(genes: &[i32], genomes: &[i32], numbers: &[f64], n_genes: i32) -> List {
-    let loci = (0..genes.len())
+    let loci = (0..numbers.len())
         .filter(|&i| numbers[i] >= 0.0)
         .map(|i| Locus {
             series: genomes[i] as u32,

@@ -99,7 +99,10 @@ struct Tags {
 impl Tags {
     /// Notes a cell's loci. A word or a number stays as it is, since it may not be a tag.
     fn marks<'a>(&'a mut self, cell: &'a str, between: &[char], gene: usize, at: usize) -> &'a str {
-        if !cell.bytes().any(|b| b.is_ascii_digit() || b == b',') {
+        let is_word = !cell
+            .bytes()
+            .any(|b| b.is_ascii_digit() || b",;".contains(&b));
+        if is_word || cell.splitn(2, ',').all(|part| part.parse::<f64>().is_ok()) {
             return cell;
         }
         self.marks.clear();
@@ -115,11 +118,7 @@ impl Tags {
             self.marks.push(mark);
             self.note(tag, gene as u32, at);
         }
-        let is_number = |part: &str| part.parse::<f64>().is_ok();
-        match cell.splitn(2, ',').all(is_number) {
-            true => cell,
-            false => &self.marks,
-        }
+        &self.marks
     }
 
     fn note(&mut self, tag: &str, gene: u32, column: usize) {
