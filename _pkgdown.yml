@@ -6,6 +6,9 @@ reference:
     contents:
       - starts_with("read_")
       - gene_annotations
+  - title: Sharing a result
+    contents:
+      - write_report
   - title: Genes that are gained and lost together
     contents:
       - matches("ccm_")

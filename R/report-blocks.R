@@ -38,7 +38,7 @@ report_table <- function(table, caption = NULL, empty = "None.") {
     list2DF(columns),
     rownames = FALSE, selection = "none", class = "compact stripe", width = "100%", height = "auto",
     style = "default", options = list(
-      order = list(), deferRender = TRUE, autoWidth = FALSE,
+      order = list(), deferRender = TRUE, autoWidth = FALSE, search = list(smart = FALSE),
       dom = if (nrow(table) > 10L) "lftip" else "ft",
       columnDefs = list(list(targets = "_all", render = DT::JS("showCell")))
     )

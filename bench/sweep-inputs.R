@@ -83,6 +83,7 @@ recipes <- alist(
   fit = ccm_fit(profiles[, 1:3], tree),
   history = ccm_history(fit),
   links = ccm_network(ccm_scan(profiles, tree), 0.1, 1),
+  gene_modules = ccm_modules(links, profiles, tree),
   table_file = written(function(file) utils::write.csv(profiles, file)),
   tree_file = written(function(file) ape::write.tree(tree, file)),
   # 20,000 pairs in 40 genomes

@@ -11,6 +11,8 @@ calls <- alist(
   ccm_fit(fit$profiles, tree), tidy(fit), glance(fit), ccm_bootstrap(fit, 100L), ccm_history(fit),
   ccm_scan(profiles, tree), ccm_scan(wide, few), summary(scan), ccm_read_scan(dir),
   ccm_network(scan), ccm_prune(links, profiles, tree), ccm_cluster(network),
+  ccm_modules(links, profiles, tree), plot(gene_modules), ccm_write(gene_modules, tempfile()),
+  write_report(gene_modules, tempfile()),
   ccm_suggest(network, terms), ccm_branch_lengths(profiles, tree),
   ccm_plot_profiles(profiles, tree), ccm_plot_matrix(scan), ccm_plot_network(network),
   plot(history), ccm_command(c("--intree", tree_file, "--intable", table_file)),
