@@ -133,7 +133,10 @@ keep_together <- function(cluster, group) {
 merge_similar <- function(cluster, present, tolerance, threads, call) {
   repeat {
     cluster <- match(cluster, unique(cluster))
-    states <- as_states(majority(gene_shares(present, cluster)))
+    several <- duplicated_at_all(cluster)
+    states <- as_states(present[, !duplicated(cluster), drop = FALSE])
+    states[, sort(unique(cluster[several]))] <-
+      as_states(majority(gene_shares(present, replace(cluster, !several, NA))))
     merged <- similar_profiles(states, tolerance, threads, call)
     if (!anyDuplicated(merged)) {
       return(cluster)

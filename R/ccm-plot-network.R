@@ -48,10 +48,10 @@ plot_module_network <- function(x, modules, call) {
   note <- if (length(linked) == 0L) "None is linked to another."
   if (is.null(modules)) {
     chosen <- utils::head(if (length(linked) > 0L) linked else shown$module, 50L)
-    note <- c(paste0(
-      length(chosen), " of ", counted(nrow(shown), "module"), " are drawn",
-      if (length(linked) > 0L) paste0("; ", big_number(length(linked)), " are linked to another"), "."
-    ), note)
+    note <- c(
+      note %||% paste(length(linked), "of", big_number(nrow(shown)), "modules have a link."),
+      first_note(chosen, if (length(linked) > 0L) linked else shown, "modules")
+    )
     shown <- shown[shown$module %in% chosen, ]
   }
   ends <- cbind(match(links$module1, shown$module), match(links$module2, shown$module))

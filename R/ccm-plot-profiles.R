@@ -38,8 +38,8 @@ ccm_plot_profiles <- function(profiles, tree, genes = NULL, metadata = NULL) {
 
 #' Plot modules beside the tree
 #'
-#' Draws which genomes have each module's genes, in the order of the tree's tips. Modules are equally
-#' wide, whatever their numbers of genes. [ccm_plot_network()] draws the links between modules, and
+#' Draws which genomes have each module's genes, in the order of the tree's tips. All modules are
+#' equally wide. [ccm_plot_network()] draws the links between modules, and
 #' `plot(ccm_history(x))` their gains and losses.
 #'
 #' @inheritParams ccm_plot_profiles

@@ -55,7 +55,7 @@ print.summary.ccm_scan <- function(x, ...) {
       "Rows with q < 0.05 (", x$adjust, "): ", n$n_positive, " positive, ", n$n_negative,
       " negative, and ", n$n_single_origin, " that rest on a single origin"
     ),
-    if (isTRUE(x$n_profiles < x$n_genes)) paste("Distinct pairs of profiles in them:", n$n_distinct),
+    if (isTRUE(x$n_profiles < x$n_genes)) paste("Pairs of profiles among them:", n$n_distinct),
     counts("Flags on them: ", x$flags),
     if (!is.na(x$inflation)) {
       sprintf("Inflation: the bulk of the tests is %.2f times as wide as N(0, 1)", x$inflation)
@@ -97,7 +97,7 @@ print.ccm_scan <- function(x, n = 10L, ...) {
     print_text("(+n): that many more genes are in the same genomes, and their rows are not shown.")
   }
   print_annotations(unique(c(rbind(top$gene1, top$gene2))), info$annotations)
-  print_hint("ccm_modules(), summary(), plot(); as.data.frame() shows every row and column.")
+  print_hint("ccm_modules(), summary(), plot(); as.data.frame() shows it all.")
   invisible(x)
 }
 

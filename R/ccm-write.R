@@ -106,7 +106,9 @@ graphml_lines <- function(nodes, edges) {
     "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">",
     keys(nodes, "node"), keys(edges, "edge"), "<graph id=\"G\" edgedefault=\"undirected\">",
     sprintf("<node id=\"n%d\">%s</node>", seq_along(nodes$name), data(nodes, "node")),
-    sprintf("<edge source=\"n%d\" target=\"n%d\">%s</edge>", ends[[1L]], ends[[2L]], data(edges, "edge")),
+    sprintf(
+      "<edge source=\"n%d\" target=\"n%d\">%s</edge>", ends[[1L]], ends[[2L]], data(edges, "edge")
+    ),
     "</graph>", "</graphml>"
   )
 }

@@ -47,7 +47,7 @@ plot_beside_tree <- function(present, tree, labels, dividers = NULL, metadata = 
     ) +
     bare_figure(c(
       notes, unnamed_note(n, "genomes"), unnamed_note(length(labels), "genes"),
-      if (any(share > 0 & share < 1, na.rm = TRUE)) "A paler cell stands for several, which differ.",
+      if (any(share > 0 & share < 1, na.rm = TRUE)) "A paler cell is a mean of several.",
       if (anyNA(share)) "Unknown states are yellow."
     ))
 }
@@ -120,9 +120,11 @@ as_classes <- function(values) {
 class_colours <- function(columns) {
   ordered <- vapply(columns, is.ordered, NA)
   sizes <- vapply(columns, nlevels, 0L)
+  ramps <- c("Reds", "Greens", "Purples")[cumsum(ordered) %% 3L + 1L]
   Map(function(n, is_ordered, end, ramp) {
-    if (is_ordered) grDevices::hcl.colors(n + 1L, ramp)[n:1] else distinct_colours(end)[end - n:1 + 1L]
-  }, sizes, ordered, cumsum(sizes * !ordered), c("Greens", "Purples", "Reds")[cumsum(ordered) %% 3L + 1L])
+    colours <- if (is_ordered) rev(grDevices::hcl.colors(n + 1L, ramp)) else distinct_colours(end)
+    utils::tail(colours, n)
+  }, sizes, ordered, cumsum(sizes * !ordered), ramps)
 }
 
 # What a user gives as `metadata`, as a data frame with a row for each of `genomes`, or NULL.

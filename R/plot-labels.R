@@ -118,7 +118,8 @@ short_text <- function(text, width) {
 gene_labels <- function(genes, annotations, width = 44L) {
   names <- short_names(genes, 24L)
   text <- annotation_of(genes, annotations)
-  ifelse(is.na(text), short_names(genes), paste0(names, ": ", short_text(text, width - nchar(names))))
+  annotated <- paste0(names, ": ", short_text(text, width - nchar(names)))
+  ifelse(is.na(text), short_names(genes), annotated)
 }
 
 # A figure without axes. `notes` are sentences that go below it.

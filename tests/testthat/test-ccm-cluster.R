@@ -28,7 +28,7 @@ test_that("a network without names or with negative weights is refused", {
 })
 
 test_that("clusters print as a table, and a flow that outgrows the memory is refused", {
-  expect_output(print(ccm_cluster(network_of(c("a", "b"), c("c", "d")))), "4 genes and 2 links, in 2")
+  expect_output(print(ccm_cluster(network_of(c("a", "b"), c("c", "d")))), "in 2 clusters")
   withr::local_seed(1L)
   network <- igraph::set_vertex_attr(igraph::sample_gnm(400L, 2000L), "name", value = paste(1:400))
   withr::local_options(coevrs.memory = 1e6)

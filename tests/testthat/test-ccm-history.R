@@ -41,6 +41,6 @@ test_that("a branch's two tips have it as their last common ancestor", {
   tree <- ape::reorder.phylo(ape::di2multi(ape::rtree(40L), 0.2), "postorder")
   branches <- describe_branches(tree)
   inner <- which(branches$genomes > 1L)
-  ancestors <- Map(function(a, b) ape::getMRCA(tree, c(a, b)), branches$first[inner], branches$last[inner])
-  expect_identical(unname(unlist(ancestors)), tree$edge[inner, 2L])
+  ancestors <- apply(branches[inner, c("first", "last")], 1L, ape::getMRCA, phy = tree)
+  expect_identical(unname(ancestors), tree$edge[inner, 2L])
 })

@@ -18,7 +18,7 @@ test_that("identical genes are counted and shown once, with their annotations", 
   data <- planted_elements(c(6L, 3L), 3L, miscalls = 0)
   gene_annotations(data$profiles) <- c(g01 = "urease")
   scan <- ccm_scan(data$profiles, data$tree)
-  expect_identical(summary(scan)[c("n_profiles", "n_distinct")], list(n_profiles = 5L, n_distinct = 2L))
+  expect_identical(c(summary(scan)$n_profiles, summary(scan)$n_distinct), c(5L, 2L))
   lines <- utils::capture.output(print(scan))
   expect_length(grep("^ *g01 +g02 \\(\\+4\\)", lines), 1L)
   expect_length(grep("g0[3-6]", lines), 0L)

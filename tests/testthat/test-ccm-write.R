@@ -17,7 +17,8 @@ test_that("the files read back with their names, and no cell is a formula", {
   expect_identical(igraph::V(network)$annotation[igraph::V(network)$name == "g08"], "<b>x</b>")
   expect_equal(igraph::E(network)$ccm_interaction, tidy(modules, "pairs")$interaction)
   expect_false("interaction" %in% igraph::edge_attr_names(network))
-  expect_identical(igraph::E(igraph::read_graph(file("modules.graphml"), "graphml"))$type, "exclusion")
+  network <- igraph::read_graph(file("modules.graphml"), "graphml")
+  expect_identical(igraph::E(network)$type, "exclusion")
 
   tree <- read_tree(file("tree.nwk"))
   tree$tip.label <- plain_names(tree$tip.label)
