@@ -4,10 +4,10 @@
 #' own, so changes on the same branch are evidence of a link, and not a consequence of assuming one.
 #'
 #' @section Numbers to quote:
-#' Each ancestor is given its more probable state, and a gain or a loss is a branch whose two ends
-#' differ. `summary()` lists these. They are a cautious count: a gene that was gained and lost again
-#' on one branch leaves no trace. The *expected* numbers include such unseen changes, and so depend
-#' much more on the model.
+#' A gain or a loss is a branch whose two ends differ in the most probable history (with `joint`,
+#' in their more probable states). `summary()` lists these. They are a cautious count: a gene that
+#' was gained and lost again on one branch leaves no trace. The *expected* numbers include such
+#' unseen changes, and so depend much more on the model.
 #'
 #' A branch is named by its tip, or by two tips whose last common ancestor it leads to.
 #'
@@ -16,9 +16,10 @@
 #'   is all of its rows.
 #' @param joint For a fit, `TRUE` traces the genes together, at the fitted interactions. Strong
 #'   interactions can imply many brief changes that no genome shows.
-#' @return An object of class `ccm_history`, with the `tree` and three matrices that have a column
+#' @return An object of class `ccm_history`, with the `tree` and four matrices that have a column
 #'   for each gene or module:
 #' * `states`: the probability of presence, with a row for each node as ape numbers them.
+#' * `likeliest`: presence in the most probable history, with the same rows; `NULL` with `joint`.
 #' * `gains`, `losses`: expected numbers, with a row for each row of `tree$edge`.
 #'
 #' `summary()` gives a row for each gain and loss: `gene`, `change`, `branch`, its `node`, the
@@ -64,8 +65,12 @@ trace_history <- function(data, theta = double(), threads, call = caller_env()) 
   states[length(tree$tip.label) + 1L, ] <- found$root
   states[tree$edge[, 2L], ] <- pmin(found$present, 1)
   change <- along_edges(states, tree)
+  likeliest <- if (length(theta) == 0L) {
+    rows <- order(c(tree$edge[, 2L], length(tree$tip.label) + 1L))
+    array(matrix(found$likeliest, nrow(states))[rows, ], dim(states), dimnames(states))
+  }
   structure(class = "ccm_history", list(
-    tree = tree, states = states,
+    tree = tree, states = states, likeliest = likeliest,
     gains = pmax((change + found$flips) / 2, 0), losses = pmax((found$flips - change) / 2, 0)
   ))
 }
@@ -78,7 +83,7 @@ along_edges <- function(states, tree) {
 # For each branch and gene: 1 for a gain, -1 for a loss, and otherwise 0. Rounding must not decide
 # a node that is as likely in one state as in the other.
 likely_changes <- function(history) {
-  along_edges(history$states > 0.5 + 1e-6, history$tree)
+  along_edges(history$likeliest %||% (history$states > 0.5 + 1e-6), history$tree)
 }
 
 # For each edge, the number of `genomes` below it, the `first` and `last` of them, and its `name`.
@@ -108,7 +113,8 @@ summary.ccm_history <- function(object, ...) {
   new_table(list(
     gene = colnames(change)[at[, 2L]], change = c("loss", "gain")[1L + (change[at] > 0L)],
     branch = branches$name[edge], node = object$tree$edge[edge, 2L],
-    genomes = branches$genomes[edge], certainty = abs(object$gains[at] - object$losses[at])
+    genomes = branches$genomes[edge],
+    certainty = pmax(0, change[at] * (object$gains[at] - object$losses[at]))
   ))
 }
 

@@ -154,8 +154,7 @@ module_methods <- function(parts) {
     ),
     paste(
       "A genome was taken to have a module if it had more than half of its genes. Gains and losses",
-      "are the branches whose ends differ in their more probable state, under a two-state Markov",
-      "model fitted to each module."
+      "are those of the most probable history under a two-state Markov model, fitted to each module."
     ),
     if (settings$n_trees > 0L) {
       paste0("Each link was tested again on each of ", counted(settings$n_trees, "tree"), ".")

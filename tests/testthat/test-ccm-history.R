@@ -44,3 +44,15 @@ test_that("a branch's two tips have it as their last common ancestor", {
   ancestors <- apply(branches[inner, c("first", "last")], 1L, ape::getMRCA, phy = tree)
   expect_identical(unname(ancestors), tree$edge[inner, 2L])
 })
+
+test_that("the reported history is the most probable of all", {
+  withr::local_seed(1L)
+  for (i in 1:12) {
+    tree <- ape::di2multi(ape::rtree(8L), 0.15)
+    profile <- matrix(sample(c(0, 0, 0, 1, 1, 1, i %% 2, NA)), dimnames = list(tree$tip.label, "x"))
+    fit <- ccm_fit(profile, tree, root = "flat")
+    all <- enumerate_histories(profile, tree, fit$alpha, fit$beta)
+    same <- colSums(t(all$nodes) == 1L + ccm_history(fit)$likeliest[, 1L]) == ncol(all$nodes)
+    expect_equal(all$weight[same], max(all$weight), tolerance = 1e-4)
+  }
+})

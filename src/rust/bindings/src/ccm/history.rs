@@ -13,12 +13,14 @@ use crate::host::watch;
 fn rs_ccm_history(data: List, theta: &[f64], run: List) -> Robj {
     answer(|| {
         let input = Input::new(&data, &run)?;
+        let tree = convert::tree(&field(&data, "tree"))?;
         let history = watch(&run, |run| match theta {
-            [] => input.study(run)?.separate_histories(run),
+            [] => input.study(run)?.separate_histories(&tree, run),
             _ => Query::new(&input.setting, &input.columns, theta, run).history(),
         })?;
         Ok(list!(
             root = history.root,
+            likeliest = history.likeliest.concat(),
             present = history.present.t().iter().collect::<Vec<_>>(),
             flips = history.flips.t().iter().collect::<Vec<_>>()
         ))

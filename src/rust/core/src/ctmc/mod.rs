@@ -1,5 +1,6 @@
 //! Markov chains: what more than one method needs.
 
+pub mod pruning;
 mod reversible;
 
 pub use crate::ccm::traversal::{Below, Branch, Traversal};

@@ -62,6 +62,7 @@ impl<'a> Query<'a> {
             root: Vec::new(),
             present: Array2::zeros(shape),
             flips: Array2::zeros(shape),
+            likeliest: Vec::new(),
         };
         let mut community = self.community(simd, false)?;
         community.walk(self.run, |branch, posterior, chain| {

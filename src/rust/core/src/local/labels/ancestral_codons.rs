@@ -9,8 +9,8 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::codons::{base, Code, Sequence};
-use super::pruning::Joint;
 use super::yn00;
+use crate::ctmc::pruning::Joint;
 use crate::ctmc::Reversible;
 use crate::error::Result;
 use crate::run::Run;

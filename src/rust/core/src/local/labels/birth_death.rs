@@ -7,7 +7,7 @@
 use ndarray::aview1;
 use rand::Rng;
 
-use super::pruning::{flush, Joint, Pruning, Roots};
+use crate::ctmc::pruning::{flush, Joint, Pruning, Roots};
 use crate::tree::Tree;
 
 /// No branch is shorter than this share of the mean, so that every table of counts is possible.

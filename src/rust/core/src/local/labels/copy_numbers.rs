@@ -11,7 +11,7 @@ use rand::distributions::{Distribution, WeightedIndex};
 use rayon::prelude::*;
 
 use super::birth_death::{n_states, Family, Process};
-use super::pruning::largest;
+use crate::ctmc::pruning::largest;
 use crate::error::Result;
 use crate::rng::stream;
 use crate::run::Run;

@@ -5,5 +5,4 @@ pub mod birth_death;
 pub mod branches;
 pub mod codons;
 pub mod copy_numbers;
-mod pruning;
 pub mod yn00;
