@@ -26,10 +26,11 @@ interactions can imply many brief changes that no genome shows.}
 \item{x, object}{A result of \code{ccm_history()}.}
 }
 \value{
-An object of class \code{ccm_history}, with the \code{tree} and three matrices that have a column
+An object of class \code{ccm_history}, with the \code{tree} and four matrices that have a column
 for each gene or module:
 \itemize{
 \item \code{states}: the probability of presence, with a row for each node as ape numbers them.
+\item \code{likeliest}: presence in the most probable history, with the same rows; \code{NULL} with \code{joint}.
 \item \code{gains}, \code{losses}: expected numbers, with a row for each row of \code{tree$edge}.
 }
 
@@ -44,10 +45,10 @@ own, so changes on the same branch are evidence of a link, and not a consequence
 }
 \section{Numbers to quote}{
 
-Each ancestor is given its more probable state, and a gain or a loss is a branch whose two ends
-differ. \code{summary()} lists these. They are a cautious count: a gene that was gained and lost again
-on one branch leaves no trace. The \emph{expected} numbers include such unseen changes, and so depend
-much more on the model.
+A gain or a loss is a branch whose two ends differ in the most probable history (with \code{joint},
+in their more probable states). \code{summary()} lists these. They are a cautious count: a gene that
+was gained and lost again on one branch leaves no trace. The \emph{expected} numbers include such
+unseen changes, and so depend much more on the model.
 
 A branch is named by its tip, or by two tips whose last common ancestor it leads to.
 }

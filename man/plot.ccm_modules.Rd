@@ -22,8 +22,8 @@ values the commonest get a colour each.}
 A ggplot.
 }
 \description{
-Draws which genomes have each module's genes, in the order of the tree's tips. Modules are equally
-wide, whatever their numbers of genes. \code{\link[=ccm_plot_network]{ccm_plot_network()}} draws the links between modules, and
+Draws which genomes have each module's genes, in the order of the tree's tips. All modules are
+equally wide. \code{\link[=ccm_plot_network]{ccm_plot_network()}} draws the links between modules, and
 \code{plot(ccm_history(x))} their gains and losses.
 }
 \examples{
