@@ -1,5 +1,5 @@
 # The version of a scan's folder and of its result.
-scan_format <- 1L
+scan_format <- 2L
 
 # The scan that this process is working on. Preparing one fits every gene alone, and a worker gets
 # many blocks of the same scan.
@@ -7,6 +7,17 @@ prepared <- new.env(parent = emptyenv())
 
 block_file <- function(i) {
   sprintf("block-%06d.rds", i)
+}
+
+# The blocks divide a `count` of pairs of distinct profiles.
+scan_layout <- function(plan, block_size = NULL, call = caller_env()) {
+  block_size <- block_size %||% max(2^26 %/% length(plan$data$tree$child), 2048)
+  list(block_size = check_count(block_size, call = call), count = rs_scan_count(plan))
+}
+
+# After the tests against the background, the blocks divide only the pairs that those chose.
+with_tests <- function(layout, tests) {
+  if (is.null(tests)) layout else replace(layout, c("tests", "count"), list(tests, length(tests$p)))
 }
 
 block_indices <- function(layout) {
@@ -20,18 +31,37 @@ fit_blocks <- function(plan, layout, folder, collect, run, call) {
     blocks <- blocks[!has_part(folder, block_file(blocks))]
   }
   on.exit(rm(list = ls(prepared), envir = prepared))
-  chosen <- if (plan$screen < 1 && length(blocks) > 0L) screen_pairs(plan, folder, run, call)
+  tests <- layout$tests
+  plan$background <- NULL
+  # One bit for each pair: whether the paper's analysis fits it.
+  chosen <- if (is.null(tests) && plan$screen < 1 && length(blocks) > 0L) {
+    saved_part(folder, "screen.rds", call, function() {
+      rs_scan_bits(plan, test_pairs(plan, run, call)$genes)
+    })
+  }
   task <- function(i) {
     first <- (i - 1) * layout$block_size
     end <- min(first + layout$block_size, layout$count)
-    bits <- if (is.null(chosen)) raw() else chosen[seq(first %/% 8 + 1, ceiling(end / 8))]
-    list(plan = plan, first = first, end = end, chosen = bits)
+    if (is.null(tests)) {
+      bits <- if (is.null(chosen)) raw() else chosen[seq(first %/% 8 + 1, ceiling(end / 8))]
+      list(plan = plan, first = first, end = end, chosen = bits)
+    } else {
+      c(
+        list(plan = plan, genes = tests$genes[seq(2 * first + 1, 2 * end)]),
+        lapply(tests[c("p", "strength")], `[`, seq(first + 1, end))
+      )
+    }
   }
   map_tasks(blocks, task, fit_block, collect, run, call)
 }
 
 fit_block <- function(task, run) {
-  rs_scan_block(prepare_scan(task$plan, run), task$first, task$end, task$chosen, run)
+  scan <- prepare_scan(task$plan, run)
+  if (is.null(task$genes)) {
+    return(rs_scan_block(scan, task$first, task$end, task$chosen, run))
+  }
+  kept <- rs_scan_fit(scan, task$genes, run)
+  if (inherits(kept, "rust_failure")) kept else c(list(kept = kept), task[c("p", "strength")])
 }
 
 prepare_scan <- function(plan, run) {
@@ -43,18 +73,16 @@ prepare_scan <- function(plan, run) {
   prepared$scan
 }
 
-# One bit for each pair of distinct profiles: whether it gets an exact fit.
-screen_pairs <- function(plan, folder, run, call) {
-  if (!is.null(folder) && has_part(folder, "screen.rds")) {
-    return(read_part(folder, "screen.rds", call))
+# A part of `folder`, which `compute()` makes if it is not there. The folder may be NULL.
+saved_part <- function(folder, name, call, compute) {
+  if (!is.null(folder) && has_part(folder, name)) {
+    return(read_part(folder, name, call))
   }
-  bytes <- 20 * max(plan$profile) * length(plan$data$tree$child) + 4.25 * rs_scan_count(plan)
-  check_memory(bytes, "The screen", "Narrow {.arg prevalence}, or scan without it.", call)
-  chosen <- rust_value(rs_scan_screen(prepare_scan(plan, run), plan$screen, run), call)
+  value <- compute()
   if (!is.null(folder)) {
-    write_part(folder, "screen.rds", chosen, call)
+    write_part(folder, name, value, call)
   }
-  chosen
+  value
 }
 
 #' Read a scan back from its folder
@@ -84,24 +112,28 @@ ccm_read_scan <- function(dir, query = NULL, max_p = NULL, adjust = c("BH", "BY"
   if (!is.null(query)) {
     query <- known_genes(query, folder$input$genes, "query", call)
   }
-  saved <- has_part(folder, block_file(block_indices(folder$extra)))
+  stop_unfinished <- function(problem) {
+    hint <- "Repeat the call of {.fn ccm_scan} to finish it."
+    stop_coevrs("folder", c(paste("The scan in {examples(dir)}", problem), i = hint), call, call)
+  }
+  layout <- with_tests(folder$extra, if (!is.null(folder$input$background)) {
+    saved_part(folder, "tests.rds", call, function() stop_unfinished("has not finished its tests."))
+  })
+  saved <- has_part(folder, block_file(block_indices(layout)))
   if (!all(saved)) {
-    stop_coevrs("folder", c(
-      "The scan in {examples(dir)} has finished {sum(saved)} of its {length(saved)} blocks.",
-      i = "Repeat the call of {.fn ccm_scan} to finish it."
-    ))
+    stop_unfinished("has finished {sum(saved)} of its {length(saved)} blocks.")
   }
   table <- new_scan_table(folder$input, max_p, query)
-  with_run(function(run) read_blocks(folder, table, adjust, run, call), threads, "Reading")
+  read_blocks(folder, layout, table, call)
+  with_run(function(run) table$finish(adjust, layout, run), threads, "Reading")
 }
 
-read_blocks <- function(folder, table, adjust, run, call) {
-  for (i in block_indices(folder$extra)) {
+read_blocks <- function(folder, layout, table, call) {
+  for (i in block_indices(layout)) {
     block <- read_part(folder, block_file(i), call)
     if (!is.list(block) || !identical(block$index, i)) {
       stop_damaged(folder, block_file(i), call)
     }
     table$add(block)
   }
-  table$finish(adjust, folder$extra$dropped, run)
 }

@@ -1,5 +1,5 @@
 # The most that a row of a scan takes while its table is being built.
-bytes_per_row <- 170
+bytes_per_row <- 260
 # A scan that is saved in a folder returns no more rows than this.
 max_returned_rows <- 1e7
 
@@ -20,7 +20,8 @@ new_scan_table <- function(plan, max_p, query = NULL, in_part = FALSE, call = ca
   add <- function(block) {
     check_scan_memory(rs_table_add(pointer, block, max_rows), limit, call)
   }
-  finish <- function(adjust, dropped, run) {
+  finish <- function(adjust, layout, run) {
+    add(as.list(layout$tests[c("other_p", "other_n")]))
     found <- rust_value(rs_table_finish(pointer, adjust, run), call)
     if (found$max_p < max_p) {
       inform_coevrs("part", c(
@@ -28,31 +29,36 @@ new_scan_table <- function(plan, max_p, query = NULL, in_part = FALSE, call = ca
         i = "The folder holds them all: see {.fn ccm_read_scan}."
       ))
     }
-    scan <- scan_frame(found, plan)
+    scan <- scan_frame(found, plan, layout$about$annotations)
     if (!is.null(query)) {
       scan <- scan[scan$gene1 %in% query | scan$gene2 %in% query, ]
-      row.names(scan) <- NULL
     }
     info <- c(
       list(version = scan_format, genes = plan$genes, n_genomes = plan$data$tree$n_tips),
       list(max_p = found$max_p, adjust = adjust), plan$data[c("penalty", "centre", "root")],
-      found[c("tested", "failed", "screened_out", "median_p")]
+      found[c("tested", "failed", "screened_out", "median_p")], plan["profile"], layout$about,
+      list(background = !is.null(plan$background), genomes = layout$tests$genomes)
     )
-    structure(scan, class = c("ccm_scan", "data.frame"), info = info, dropped = dropped)
+    new_table(scan, c("ccm_scan", "coevrs_pairs"), info = info, dropped = layout$dropped)
   }
   list(add = add, finish = finish)
 }
 
-scan_frame <- function(found, plan) {
+scan_frame <- function(found, plan, annotations) {
   numbers <- found$numbers
   events <- pmin(plan$changes[found$gene1], plan$changes[found$gene2])
   status <- rep("ok", length(events))
-  status[events == 1L] <- "single_origin"
   status[is.na(numbers$se)] <- "not_converged"
-  new_frame(
-    gene1 = plan$genes[found$gene1], gene2 = plan$genes[found$gene2],
-    interaction = numbers$interaction, se = numbers$se, z = numbers$interaction / numbers$se,
-    p = numbers$p, q = numbers$q, score = numbers$score, events = events, status = status,
-    rate1 = numbers$rate1, rate2 = numbers$rate2, bias1 = numbers$bias1, bias2 = numbers$bias2
-  )
+  status[events == 1L & !is.na(numbers$p)] <- "single_origin"
+  gene1 <- plan$genes[found$gene1]
+  gene2 <- plan$genes[found$gene2]
+  profiles <- c(0L, 1L, NA)[as.integer(plan$data$states) + 1L]
+  profiles <- matrix(profiles, ncol = length(plan$genes), dimnames = list(NULL, plan$genes))
+  rlang::inject(new_frame(
+    gene1 = gene1, gene2 = gene2, interaction = numbers$interaction, se = numbers$se,
+    z = numbers$interaction / numbers$se, p = numbers$p, q = numbers$q, score = numbers$score,
+    events = events, status = status, !!!numbers[c("rate1", "rate2", "bias1", "bias2", "strength")],
+    !!!rs_ccm_counts(plan$data, found$gene1, found$gene2),
+    flag = pair_flags(profiles, gene1, gene2, annotations %||% gene_annotations(profiles))
+  ))
 }

@@ -1,46 +1,70 @@
 #' Test every pair of genes for co-evolution
 #'
-#' Fits the Community Coevolution Model exactly to each pair of genes, and ranks the pairs by the
-#' strength of their interaction.
+#' Tests whether each pair of genes is gained and lost together more than the rest of the table
+#' explains, ranks the pairs, and fits the Community Coevolution Model to them.
 #'
-#' @section Reading the result:
-#' In real genomes small p-values are common, because whole lineages gain or lose many genes at
-#' once. Rank by `score`, which is large only when an interaction is both strong and certain, and
-#' see [summary()][summary.ccm_scan] for how far the p-values are inflated.
+#' @section The background:
+#' Real lineages gain or shed many genes at once, and real assemblies lack genes, so unrelated genes
+#' look linked. The scan therefore first fits all genes together, with each branch's own gain and
+#' loss, and tests each pair against that background. The test holds for genes of few changes too.
+#'
+#' **Give it the whole table**, and choose genes with `query` and `partners`. In a table of one
+#' pathway alone, what its genes share is the background, and little is left to find.
+#'
+#' `background = FALSE` is the paper's analysis. `p` is then Wald's test of the interaction, which
+#' is too small for slow genes and on most real tables, and `strength` is `score`.
 #'
 #' @section Big jobs:
-#' With `dir`, each block of pairs is saved as it ends, and the same call again carries on from
-#' there. The call then returns at most the 10 million most significant rows, and the folder holds
-#' the rest. Under a [future::plan()] with workers, the blocks go to them, and each worker uses
-#' `threads` threads. Neither changes the result. See `vignette("big-jobs")`.
+#' Testing a pair takes about a thousandth of the time of fitting it. So a scan of more than a
+#' million pairs tests them all, but fits and returns only those that could matter: those with `q`
+#' up to 0.05 or `p` up to 0.001, and the 50,000 strongest of those with `p` up to 0.05. A pair's
+#' `p`, `q` and `strength` do not depend on that choice.
+#'
+#' With `dir`, the tests and then each block of fits are saved as they end, and the same call again
+#' carries on from there. The call then returns at most the 10 million most significant rows, and
+#' the folder holds the rest. Under a [future::plan()] with workers, the blocks go to them, and each
+#' worker uses `threads` threads. Neither changes the result. See `vignette("big-jobs")`.
 #'
 #' @inheritSection ccm_fit The model
 #' @inheritParams ccm_fit
+#' @param tree A `phylo` tree, rooted or not, with any number of children at a node. If it has no
+#'   branch lengths, [ccm_branch_lengths()] estimates them.
 #' @param query Names of genes. If given, only the pairs that involve one of them are tested.
 #' @param prevalence Genes are left out unless the share of genomes that have them is within this
-#'   range. Genes that differ in one genome or none are always left out.
+#'   range, or they are in `query`. Genes that differ in one genome or none are always left out.
+#'   All that vary count towards the background.
 #' @param max_p Pairs with a larger p-value get no row. They still count towards every q-value.
 #' @param ... Must be empty.
+#' @param background Whether to test against the background of the whole table.
+#' @param covariates Properties of the genomes, such as size or completeness, to which each gene may
+#'   respond in its own way. A link that they explain is then not significant. They take the forms
+#'   that [ccm_traits()] describes.
 #' @param adjust How `q` controls the false discovery rate: `"BH"` (Benjamini and Hochberg) or
 #'   `"BY"` (Benjamini and Yekutieli, under any dependence).
 #' @param partners Names of genes. If given, the other gene of each pair is one of them.
 #' @param restarts When to try the further starts that [ccm_fit()] tries: where they could matter
 #'   (`"auto"`), `"always"` or `"never"`.
-#' @param screen `TRUE`, or the share of the pairs to fit (`TRUE` is 0.2). A quick, approximate
-#'   statistic then chooses the pairs that get an exact fit. The others get no row, and count as
-#'   p = 1 towards the q-values.
+#' @param screen Which pairs get a fit and a row: all (`FALSE`), those that could matter (`TRUE`),
+#'   or the strongest, as a share of all. By default it is `TRUE` above a million pairs. With
+#'   `background = FALSE` the default is all, `TRUE` is 0.2, and the other pairs count as p = 1.
 #' @param dir A folder in which to save the scan as it goes. [ccm_read_scan()] reads it back.
 #' @param block_size The number of pairs in a block. The default takes a few seconds.
-#' @return A data frame of class `ccm_scan`, sorted by the size of `score` and then by `p`:
+#' @return A data frame of class `ccm_scan`, sorted by the size of `strength`:
 #' * `gene1`, `gene2`: the genes; a `query` gene comes first, and otherwise the earlier name.
-#' * `interaction`, `se`, `z`, `p`, `q`: the estimate, its standard error, and its test.
+#' * `strength`: how far the pair stands out among its genes' other pairs, in standard deviations,
+#'   plus up to 6 if the two have the same best partners. It is negative if they replace each other.
+#' * `p`, `q`: the test against the background, and its false discovery rate over all tested pairs.
+#' * `interaction`, `se`, `z`: the model's estimate, its standard error, and their ratio.
 #' * `score`: the end of the interaction's 95% interval that is nearer zero, or 0 if it covers zero.
 #' * `events`: the parsimony changes of the gene that has fewer.
 #' * `status`: `"ok"`; `"single_origin"` when `events` is 1, so that the evidence is one event
-#'   however small `p` is; or `"not_converged"`.
+#'   however small `p` is; or `"not_converged"`, when the fit has no standard error.
 #' * `rate1`, `rate2`, `bias1`, `bias2`: each gene's own parameters in the pair's fit.
+#' * `both`, `only1`, `only2`, `neither`: the numbers of genomes that have these genes.
+#' * `flag`: what else could explain a link, as in [tidy.ccm_modules()].
 #'
 #' Its attribute `dropped` lists the genes and genomes that were left out, with the reason.
+#' @seealso [ccm_modules()] comes next. [ccm_genomes()] checks the genomes.
 #' @examples
 #' set.seed(1)
 #' tree <- ape::rtree(200)
@@ -52,45 +76,85 @@
 #' summary(scan)
 #' @export
 ccm_scan <- function(profiles, tree, query = NULL, prevalence = c(0, 1), max_p = 1,
-                     threads = getOption("coevrs.threads", 2L), ..., adjust = c("BH", "BY"),
-                     penalty = 0.5, centre = c("data", "zero"), root = NULL, partners = NULL,
-                     restarts = c("auto", "always", "never"), screen = FALSE, dir = NULL,
+                     threads = getOption("coevrs.threads", 2L), ..., background = TRUE,
+                     covariates = NULL, adjust = c("BH", "BY"), penalty = 0.5,
+                     centre = c("data", "zero"), root = NULL, partners = NULL,
+                     restarts = c("auto", "always", "never"), screen = NULL, dir = NULL,
                      block_size = NULL) {
   call <- environment()
   check_no_dots(...)
   adjust <- check_choice(adjust, c("BH", "BY"))
+  if (!check_flag(background) && !is.null(covariates)) {
+    stop_coevrs("argument", "{.arg covariates} need {.code background = TRUE}.")
+  }
   settings <- list(
     max_p = check_number(max_p, 0, 1),
-    restarts = check_choice(restarts, c("auto", "always", "never")),
-    screen = if (rlang::is_bool(screen)) c(1, 0.2)[[1L + screen]] else check_number(screen, 0, 1)
+    restarts = check_choice(restarts, c("auto", "always", "never"))
   )
-  data <- ccm_data(profiles, tree, root, penalty, centre)
-  chosen <- choose_genes(data, query, partners, prevalence, threads)
-  plan <- c(chosen$plan, settings)
-  layout <- list(
-    block_size = check_count(block_size %||% max(2^26 %/% length(data$rust$tree$child), 2048)),
-    count = rs_scan_count(plan), dropped = chosen$dropped
-  )
-  if (is.null(dir)) {
+  data <- table_data(profiles, tree, root, threads, penalty, centre)
+  chosen <- choose_genes(data, query, partners, prevalence)
+  plan <- c(chosen$plan, settings, screen = screened_share(screen, background, chosen$plan))
+  covariates <- covariate_matrix(covariates, data$genomes, call)
+  plan$background <- if (background) background_table(data, covariates, chosen$pool)
+  layout <- c(scan_layout(plan, block_size), list(dropped = chosen$dropped, about = list(
+    call = plain_call(sys.call()), query = if (!is.null(query)) plan$genes[plan$from],
+    annotations = gene_annotations(data$profiles[0L, plan$genes, drop = FALSE]),
+    tree = data$estimated_tree, settings = list(
+      root = root, partners = partners, prevalence = prevalence,
+      covariates = if (ncol(covariates) > 0L) covariates
+    )
+  )))
+  if (is.null(dir) && !is.na(plan$screen)) {
     check_scan_memory(count_pairs(plan) * min(plan$max_p, plan$screen))
   }
   folder <- if (!is.null(dir)) open_run_folder(dir, "ccm_scan", scan_format, plan, layout)
-  with_run(function(run) {
+  if (!is.null(folder)) {
+    layout$block_size <- folder$extra$block_size
+  }
+  tests <- if (background) saved_part(folder, "tests.rds", call, function() {
+    tests <- with_run(function(run) test_pairs(plan, run, call), threads, "Testing pairs", call)
+    replace(tests, "genomes", list(judge_genomes(data, tests$genomes)))
+  })
+  scan <- with_run(threads = threads, label = "Fitting pairs", function(run) {
+    table <- new_scan_table(plan, plan$max_p, in_part = !is.null(folder), call = call)
+    layout <- with_tests(layout, tests)
     if (is.null(folder)) {
-      table <- new_scan_table(plan, plan$max_p, call = call)
       fit_blocks(plan, layout, NULL, function(i, block) table$add(block), run, call)
-      table$finish(adjust, layout$dropped, run)
     } else {
       save <- function(i, block) write_part(folder, block_file(i), c(block, index = i), call)
-      fit_blocks(plan, folder$extra, folder, save, run, call)
-      table <- new_scan_table(plan, plan$max_p, in_part = TRUE, call = call)
-      read_blocks(folder, table, adjust, run, call)
+      fit_blocks(plan, layout, folder, save, run, call)
+      read_blocks(folder, layout, table, call)
     }
-  }, threads, "Scanning pairs")
+    table$finish(adjust, layout, run)
+  })
+  if (background) {
+    warn_of_genomes(tests$genomes)
+  }
+  scan
 }
 
-# The genes of the scan, in the order of their names, and all that was `dropped`.
-choose_genes <- function(data, query, partners, prevalence, threads, call = caller_env()) {
+# A call without the data that do.call() writes into it.
+plain_call <- function(call) {
+  is_data <- vapply(call, function(part) !is.language(part) && utils::object.size(part) > 2000, NA)
+  call[is_data] <- list(quote(...data))
+  replace(call, 1L, list(quote(ccm_scan)))
+}
+
+# The share of the pairs that get a fit, or NA for those that could matter.
+screened_share <- function(screen, background, plan, call = caller_env()) {
+  screen <- screen %||% (background && count_pairs(plan) > max_unscreened_pairs)
+  if (!rlang::is_bool(screen)) {
+    check_number(screen, 0, 1, call = call)
+  } else if (!screen) {
+    1
+  } else {
+    if (background) NA_real_ else 0.2
+  }
+}
+
+# The `plan` of the scan's genes, in the order of their names; all that was `dropped`; and the
+# `pool` of genes that a scan without `query` and `partners` would have too.
+choose_genes <- function(data, query, partners, prevalence, call = caller_env()) {
   if (!is.numeric(prevalence) || length(prevalence) != 2L ||
         !isTRUE(all(diff(c(0, prevalence, 1)) >= 0))) {
     stop_argument(prevalence, "a lower and an upper share, between 0 and 1", "prevalence", call)
@@ -98,12 +162,12 @@ choose_genes <- function(data, query, partners, prevalence, threads, call = call
   genes <- colnames(data$profiles)
   from <- genes %in% known_genes(query %||% genes, genes, "query", call)
   to <- genes %in% known_genes(partners %||% genes, genes, "partners", call)
-  found <- with_run(function(run) rs_ccm_describe(data$rust, run), threads, "Reading", call)
-  described <- found$genes
+  described <- data$described
   share <- described$present / (described$present + described$absent)
   reason <- gene_status(described)
   reason[reason %in% c("ok", "single_origin")] <- NA
-  reason[is.na(reason) & (share < prevalence[[1L]] | share > prevalence[[2L]])] <- "prevalence"
+  is_outside <- (share < prevalence[[1L]] | share > prevalence[[2L]]) & !genes %in% query
+  reason[is.na(reason) & is_outside] <- "prevalence"
   left_out <- which((from | to) & !is.na(reason))
   kept <- which((from | to) & is.na(reason))
   kept <- kept[order_names(genes[kept])]
@@ -112,8 +176,7 @@ choose_genes <- function(data, query, partners, prevalence, threads, call = call
     profile = match(described$profile[kept], sort(unique(described$profile[kept]))),
     changes = described$changes[kept]
   )
-  # Outsize branches change the fits, so a folder that does not record them must not be carried on.
-  plan$outsize_branches <- if (found$gaps > 0L) TRUE
+  plan$outsize_branches <- if (data$has_outsize_branches) TRUE
   reasons <- reason_bullets(genes[left_out], reason[left_out])
   if (count_pairs(plan) == 0) {
     stop_coevrs("data", c("There is no pair of genes to test.", reasons), call)
@@ -123,7 +186,7 @@ choose_genes <- function(data, query, partners, prevalence, threads, call = call
     inform_coevrs("dropped", c(heading, reasons))
   }
   dropped <- rbind(data$dropped, new_frame(name = genes[left_out], reason = reason[left_out]))
-  list(plan = plan, dropped = dropped)
+  list(plan = plan, dropped = dropped, pool = is.na(reason))
 }
 
 known_genes <- function(x, genes, arg, call) {

@@ -6,16 +6,17 @@
 \usage{
 ccm_network(
   scan,
-  min_score = 0.7,
+  min_score = NULL,
   max_q = 0.05,
   sign = c("positive", "negative", "both"),
   neighbours = 30
 )
 }
 \arguments{
-\item{scan}{A result of \code{\link[=ccm_scan]{ccm_scan()}}.}
+\item{scan}{A result of \code{\link[=ccm_scan]{ccm_scan()}} or of \code{local_pairs()}.}
 
-\item{min_score}{The smallest size of \code{score} that makes a link.}
+\item{min_score}{The smallest size of a scan's \code{score} that makes a link. The default is 0, but
+0.7 for a scan without the background, whose q-values are too small to go by.}
 
 \item{max_q}{The largest q-value that makes a link.}
 
@@ -27,13 +28,13 @@ genes of one lineage from forming a solid mass. Genes with identical profiles co
 \code{Inf} keeps every link.}
 }
 \value{
-An undirected igraph of the genes that have a link. Its edges have the scan's
-\code{interaction}, \code{se}, \code{z}, \code{p}, \code{q}, \code{score} and \code{events}, and \code{weight}, the size of the score.
+An undirected igraph of the genes that have a link. Its edges have the scan's \code{strength},
+\code{p}, \code{q}, estimates and counts, and \code{weight}, the size of the strength. \code{only1} belongs to the
+earlier vertex.
 \code{igraph::write_graph(network, file, "graphml")} writes it for Cytoscape.
 }
 \description{
-Keeps the pairs of a scan that are both significant and strong. Pairs that rest on a single
-origin, or that did not converge, are never kept.
+Keeps the significant pairs of a scan. Pairs that rest on a single origin are never kept.
 }
 \examples{
 set.seed(1)

@@ -25,15 +25,20 @@ ccm_read_scan(
 \item{threads}{The number of threads. It never changes the result.}
 }
 \value{
-A data frame of class \code{ccm_scan}, sorted by the size of \code{score} and then by \code{p}:
+A data frame of class \code{ccm_scan}, sorted by the size of \code{strength}:
 \itemize{
 \item \code{gene1}, \code{gene2}: the genes; a \code{query} gene comes first, and otherwise the earlier name.
-\item \code{interaction}, \code{se}, \code{z}, \code{p}, \code{q}: the estimate, its standard error, and its test.
+\item \code{strength}: how far the pair stands out among its genes' other pairs, in standard deviations,
+plus up to 6 if the two have the same best partners. It is negative if they replace each other.
+\item \code{p}, \code{q}: the test against the background, and its false discovery rate over all tested pairs.
+\item \code{interaction}, \code{se}, \code{z}: the model's estimate, its standard error, and their ratio.
 \item \code{score}: the end of the interaction's 95\% interval that is nearer zero, or 0 if it covers zero.
 \item \code{events}: the parsimony changes of the gene that has fewer.
 \item \code{status}: \code{"ok"}; \code{"single_origin"} when \code{events} is 1, so that the evidence is one event
-however small \code{p} is; or \code{"not_converged"}.
+however small \code{p} is; or \code{"not_converged"}, when the fit has no standard error.
 \item \code{rate1}, \code{rate2}, \code{bias1}, \code{bias2}: each gene's own parameters in the pair's fit.
+\item \code{both}, \code{only1}, \code{only2}, \code{neither}: the numbers of genomes that have these genes.
+\item \code{flag}: what else could explain a link, as in \code{\link[=tidy.ccm_modules]{tidy.ccm_modules()}}.
 }
 
 Its attribute \code{dropped} lists the genes and genomes that were left out, with the reason.

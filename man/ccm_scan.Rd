@@ -12,13 +12,15 @@ ccm_scan(
   max_p = 1,
   threads = getOption("coevrs.threads", 2L),
   ...,
+  background = TRUE,
+  covariates = NULL,
   adjust = c("BH", "BY"),
   penalty = 0.5,
   centre = c("data", "zero"),
   root = NULL,
   partners = NULL,
   restarts = c("auto", "always", "never"),
-  screen = FALSE,
+  screen = NULL,
   dir = NULL,
   block_size = NULL
 )
@@ -28,19 +30,26 @@ ccm_scan(
 \code{\link[=read_profiles]{read_profiles()}} returns. Rows are matched to tips by name. A count above 0 is presence, and
 \code{NA} is unknown.}
 
-\item{tree}{A \code{phylo} tree with branch lengths, rooted or not, with any number of children at a
-node. Terminal branches of length zero are given a millionth of the mean length.}
+\item{tree}{A \code{phylo} tree, rooted or not, with any number of children at a node. If it has no
+branch lengths, \code{\link[=ccm_branch_lengths]{ccm_branch_lengths()}} estimates them.}
 
 \item{query}{Names of genes. If given, only the pairs that involve one of them are tested.}
 
 \item{prevalence}{Genes are left out unless the share of genomes that have them is within this
-range. Genes that differ in one genome or none are always left out.}
+range, or they are in \code{query}. Genes that differ in one genome or none are always left out.
+All that vary count towards the background.}
 
 \item{max_p}{Pairs with a larger p-value get no row. They still count towards every q-value.}
 
 \item{threads}{The number of threads. It never changes the result.}
 
 \item{...}{Must be empty.}
+
+\item{background}{Whether to test against the background of the whole table.}
+
+\item{covariates}{Properties of the genomes, such as size or completeness, to which each gene may
+respond in its own way. A link that they explain is then not significant. They take the forms
+that \code{\link[=ccm_traits]{ccm_traits()}} describes.}
 
 \item{adjust}{How \code{q} controls the false discovery rate: \code{"BH"} (Benjamini and Hochberg) or
 \code{"BY"} (Benjamini and Yekutieli, under any dependence).}
@@ -61,45 +70,61 @@ the place of the root then does not matter.}
 \item{restarts}{When to try the further starts that \code{\link[=ccm_fit]{ccm_fit()}} tries: where they could matter
 (\code{"auto"}), \code{"always"} or \code{"never"}.}
 
-\item{screen}{\code{TRUE}, or the share of the pairs to fit (\code{TRUE} is 0.2). A quick, approximate
-statistic then chooses the pairs that get an exact fit. The others get no row, and count as
-p = 1 towards the q-values.}
+\item{screen}{Which pairs get a fit and a row: all (\code{FALSE}), those that could matter (\code{TRUE}),
+or the strongest, as a share of all. By default it is \code{TRUE} above a million pairs. With
+\code{background = FALSE} the default is all, \code{TRUE} is 0.2, and the other pairs count as p = 1.}
 
 \item{dir}{A folder in which to save the scan as it goes. \code{\link[=ccm_read_scan]{ccm_read_scan()}} reads it back.}
 
 \item{block_size}{The number of pairs in a block. The default takes a few seconds.}
 }
 \value{
-A data frame of class \code{ccm_scan}, sorted by the size of \code{score} and then by \code{p}:
+A data frame of class \code{ccm_scan}, sorted by the size of \code{strength}:
 \itemize{
 \item \code{gene1}, \code{gene2}: the genes; a \code{query} gene comes first, and otherwise the earlier name.
-\item \code{interaction}, \code{se}, \code{z}, \code{p}, \code{q}: the estimate, its standard error, and its test.
+\item \code{strength}: how far the pair stands out among its genes' other pairs, in standard deviations,
+plus up to 6 if the two have the same best partners. It is negative if they replace each other.
+\item \code{p}, \code{q}: the test against the background, and its false discovery rate over all tested pairs.
+\item \code{interaction}, \code{se}, \code{z}: the model's estimate, its standard error, and their ratio.
 \item \code{score}: the end of the interaction's 95\% interval that is nearer zero, or 0 if it covers zero.
 \item \code{events}: the parsimony changes of the gene that has fewer.
 \item \code{status}: \code{"ok"}; \code{"single_origin"} when \code{events} is 1, so that the evidence is one event
-however small \code{p} is; or \code{"not_converged"}.
+however small \code{p} is; or \code{"not_converged"}, when the fit has no standard error.
 \item \code{rate1}, \code{rate2}, \code{bias1}, \code{bias2}: each gene's own parameters in the pair's fit.
+\item \code{both}, \code{only1}, \code{only2}, \code{neither}: the numbers of genomes that have these genes.
+\item \code{flag}: what else could explain a link, as in \code{\link[=tidy.ccm_modules]{tidy.ccm_modules()}}.
 }
 
 Its attribute \code{dropped} lists the genes and genomes that were left out, with the reason.
 }
 \description{
-Fits the Community Coevolution Model exactly to each pair of genes, and ranks the pairs by the
-strength of their interaction.
+Tests whether each pair of genes is gained and lost together more than the rest of the table
+explains, ranks the pairs, and fits the Community Coevolution Model to them.
 }
-\section{Reading the result}{
+\section{The background}{
 
-In real genomes small p-values are common, because whole lineages gain or lose many genes at
-once. Rank by \code{score}, which is large only when an interaction is both strong and certain, and
-see \link[=summary.ccm_scan]{summary()} for how far the p-values are inflated.
+Real lineages gain or shed many genes at once, and real assemblies lack genes, so unrelated genes
+look linked. The scan therefore first fits all genes together, with each branch's own gain and
+loss, and tests each pair against that background. The test holds for genes of few changes too.
+
+\strong{Give it the whole table}, and choose genes with \code{query} and \code{partners}. In a table of one
+pathway alone, what its genes share is the background, and little is left to find.
+
+\code{background = FALSE} is the paper's analysis. \code{p} is then Wald's test of the interaction, which
+is too small for slow genes and on most real tables, and \code{strength} is \code{score}.
 }
 
 \section{Big jobs}{
 
-With \code{dir}, each block of pairs is saved as it ends, and the same call again carries on from
-there. The call then returns at most the 10 million most significant rows, and the folder holds
-the rest. Under a \code{\link[future:plan]{future::plan()}} with workers, the blocks go to them, and each worker uses
-\code{threads} threads. Neither changes the result. See \code{vignette("big-jobs")}.
+Testing a pair takes about a thousandth of the time of fitting it. So a scan of more than a
+million pairs tests them all, but fits and returns only those that could matter: those with \code{q}
+up to 0.05 or \code{p} up to 0.001, and the 50,000 strongest of those with \code{p} up to 0.05. A pair's
+\code{p}, \code{q} and \code{strength} do not depend on that choice.
+
+With \code{dir}, the tests and then each block of fits are saved as they end, and the same call again
+carries on from there. The call then returns at most the 10 million most significant rows, and
+the folder holds the rest. Under a \code{\link[future:plan]{future::plan()}} with workers, the blocks go to them, and each
+worker uses \code{threads} threads. Neither changes the result. See \code{vignette("big-jobs")}.
 }
 
 \section{The model}{
@@ -124,4 +149,7 @@ profiles <- ccm_simulate(tree, alpha = rep(-1, 20), beta)
 scan <- ccm_scan(profiles, tree)
 scan
 summary(scan)
+}
+\seealso{
+\code{\link[=ccm_modules]{ccm_modules()}} comes next. \code{\link[=ccm_genomes]{ccm_genomes()}} checks the genomes.
 }

@@ -10,6 +10,8 @@ profile_file <- function(...) {
 real_files <- list(
   archaea = c("archaea1002_ko", "ko.txt.gz", "arc_ref.tre"),
   human = c("clime139_human", "human_profile.txt.gz", "species_tree_138.nwk"),
+  micrococcales = c("micrococcales111_cog", "cog.tsv.gz", "tree.nwk"),
+  reuteri = c("reuteri207_host", "genes.tsv.gz", "tree.nwk"),
   vtec = c("arete40_vtec", "feature_profile.tsv", "rooted_vtec_phylogeny.tre"),
   sepi = c("sepi343_defense", "defense_systems_pivot.csv", "Sepi_megatree.nwk"),
   bacteria = c("bacteria26868_cazy", "cazy.txt.gz", "bac_ref.tre.gz")
@@ -40,8 +42,9 @@ kegg_modules <- function() {
 }
 
 # Whether two genes share a module, for those of `genes` that share one with another.
-same_module <- function(genes) {
-  same <- tcrossprod(vapply(kegg_modules(), `%in%`, logical(length(genes)), x = genes)) > 0
+same_module <- function(genes, sets = kegg_modules()) {
+  genes <- intersect(genes, unlist(sets))
+  same <- tcrossprod(vapply(sets, `%in%`, logical(length(genes)), x = genes)) > 0
   dimnames(same) <- list(genes, genes)
   diag(same) <- FALSE
   same[rowSums(same) > 0, rowSums(same) > 0]
@@ -87,4 +90,27 @@ run_sections <- function(...) {
     set.seed(2023L)
     sections[[name]]()
   }
+}
+
+# For each table with known pathways: the table, the annotated `genes`, and which share a pathway.
+known_pathways <- function(name) {
+  data <- real_data(name)
+  sets <- switch(name,
+    archaea = kegg_modules(),
+    micrococcales = with(
+      utils::read.delim(profile_file("micrococcales111_cog", "pathways.tsv")), split(cog, pathway)
+    ),
+    human = {
+      complexes <- utils::read.delim(profile_file("clime139_human", "corum.tsv.gz"))
+      Filter(function(genes) length(genes) <= 45L, strsplit(complexes$genes, ","))
+    }
+  )
+  share <- colMeans(data$profiles > 0L)
+  same <- same_module(colnames(data$profiles)[share >= 0.05 & share <= 0.95], sets)
+  c(data, list(genes = rownames(same), same = same))
+}
+
+average_precision <- function(ranking, is_true) {
+  found <- is_true[order(-ranking)]
+  mean((cumsum(found) / seq_along(found))[found])
 }

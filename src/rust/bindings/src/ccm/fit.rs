@@ -5,7 +5,7 @@ use coevrs_core::ccm::profile::Profile;
 use coevrs_core::ccm::sets::{descend, estimate, Estimate, Set};
 use extendr_api::prelude::*;
 
-use super::input::Input;
+use super::input::{columns, Input};
 use crate::convert::{answer, from_indices};
 use crate::host::watch;
 
@@ -37,6 +37,23 @@ fn rs_ccm_describe(data: List, run: List) -> Robj {
         let gaps = input.setting.tree.gaps.len() as i32;
         Ok(list!(genes = describe(&input), gaps = gaps))
     })
+}
+
+/// For each pair of columns, the genomes that have both, only the first, only the second, or neither.
+#[extendr]
+fn rs_ccm_counts(data: List, first: &[i32], second: &[i32]) -> List {
+    let columns = columns(&data);
+    let mut counts = [(); 4].map(|()| Integers::new(first.len()));
+    let mut cells = counts.each_mut().map(|column| &mut **column);
+    for (row, (&a, &b)) in first.iter().zip(second).enumerate() {
+        let [[neither, only2], [only1, both]] =
+            columns[a as usize - 1].contingency(&columns[b as usize - 1]);
+        for (cells, count) in cells.iter_mut().zip([both, only1, only2, neither]) {
+            cells[row] = Rint::from(count as i32);
+        }
+    }
+    let [both, only1, only2, neither] = counts;
+    list!(both = both, only1 = only1, only2 = only2, neither = neither)
 }
 
 #[extendr]
@@ -85,6 +102,7 @@ fn rs_ccm_fit(data: List, sets: RMatrix<i32>, fixed: &[i32], starts: &[f64], run
 extendr_module! {
     mod fit;
     fn rs_ccm_describe;
+    fn rs_ccm_counts;
     fn rs_ccm_loglik;
     fn rs_ccm_fit;
 }

@@ -30,15 +30,20 @@ pub fn root(data: &List) -> Root {
     }
 }
 
+pub fn columns(data: &List) -> Vec<Profile> {
+    let (states, roots): (Raw, Raw) = (field(data, "states"), field(data, "root_states"));
+    let n_tips = field(&field(data, "tree"), "n_tips");
+    std::iter::zip(states.as_slice().chunks(n_tips), roots.as_slice())
+        .map(|(tips, &root)| Profile::new(tips.iter().copied().map(state), state(root)))
+        .collect()
+}
+
 impl Input {
     pub fn new(data: &List, run: &List) -> Result<Self> {
         let tree = convert::tree(&field(data, "tree"))?;
-        let (states, roots): (Raw, Raw) = (field(data, "states"), field(data, "root_states"));
-        let columns = std::iter::zip(states.as_slice().chunks(tree.n_tips()), roots.as_slice())
-            .map(|(tips, &root)| Profile::new(tips.iter().copied().map(state), state(root)));
         Ok(Self {
             setting: Setting::new(&tree, root(data), width(run)),
-            columns: columns.collect(),
+            columns: columns(data),
             penalty: Penalty {
                 weight: field(data, "penalty"),
                 centre: match field::<String>(data, "centre").as_str() {

@@ -2,6 +2,7 @@
 
 use extendr_api::prelude::*;
 
+mod background;
 mod fit;
 mod history;
 mod input;
@@ -12,6 +13,7 @@ mod simulate;
 
 extendr_module! {
     mod ccm;
+    use background;
     use fit;
     use history;
     use modules;

@@ -13,7 +13,7 @@ const FIT_WIDTH: usize = 8;
 
 type Column = fn(&Row) -> f64;
 
-fn pairs(plan: &List) -> Pairs {
+pub fn pairs(plan: &List) -> Pairs {
     let flags = |name| {
         field::<Vec<Rbool>>(plan, name)
             .into_iter()
@@ -52,14 +52,35 @@ fn rs_scan_new(plan: List, run: List) -> Robj {
     })
 }
 
+/// Pairs of distinct profiles, numbered from 0, one after another.
+fn gene_pairs(genes: &[i32]) -> impl Iterator<Item = [usize; 2]> + '_ {
+    genes
+        .chunks_exact(2)
+        .map(|pair| [pair[0] as usize, pair[1] as usize])
+}
+
+fn flattened(fits: &[PairFit]) -> Vec<f64> {
+    let numbers = |fit: &PairFit| {
+        fit.genes
+            .map(f64::from)
+            .into_iter()
+            .chain(fit.theta)
+            .chain([fit.se])
+    };
+    fits.iter().flat_map(numbers).collect()
+}
+
+/// One bit for each pair's number: whether it is among `genes`.
 #[extendr]
-fn rs_scan_screen(scan: ExternalPtr<Scan>, share: f64, run: List) -> Robj {
-    let scan: &Scan = &scan;
-    answer(|| {
-        Ok(Raw::from_bytes(&watch(&run, |run| {
-            scan.screen(share, run)
-        })?))
-    })
+fn rs_scan_bits(plan: List, genes: &[i32]) -> Raw {
+    Raw::from_bytes(&pairs(&plan).bits(gene_pairs(genes)))
+}
+
+/// The fits of the pairs `genes`.
+#[extendr]
+fn rs_scan_fit(scan: ExternalPtr<Scan>, genes: &[i32], run: List) -> Robj {
+    let (scan, genes): (&Scan, Vec<_>) = (&scan, gene_pairs(genes).collect());
+    answer(|| Ok(flattened(&watch(&run, |run| scan.fit(&genes, run))?)))
 }
 
 /// The block of pairs `first..end`, numbered from 0. An empty `chosen` chooses all.
@@ -71,24 +92,12 @@ fn rs_scan_block(scan: ExternalPtr<Scan>, first: f64, end: f64, chosen: &[u8], r
         let block = watch(&run, |run| {
             scan.block(first as u64..end as u64, chosen, run)
         })?;
-        let mut kept = Vec::with_capacity(FIT_WIDTH * block.kept.len());
-        for fit in &block.kept {
-            kept.extend(
-                fit.genes
-                    .map(f64::from)
-                    .into_iter()
-                    .chain(fit.theta)
-                    .chain([fit.se]),
-            );
-        }
+        let others = block.others.iter().map(|&(p, n)| (p, n as f64));
+        let (other_p, other_n): (Vec<f64>, Vec<f64>) = others.unzip();
         Ok(list!(
-            kept = kept,
-            other_p = block.others.iter().map(|other| other.0).collect::<Vec<_>>(),
-            other_n = block
-                .others
-                .iter()
-                .map(|other| other.1 as f64)
-                .collect::<Vec<_>>(),
+            kept = flattened(&block.kept),
+            other_p = other_p,
+            other_n = other_n,
             screened_out = block.screened_out as f64
         ))
     })
@@ -99,22 +108,36 @@ fn rs_table_new(plan: List, max_p: f64, wanted: &[i32]) -> ExternalPtr<Option<Ta
     ExternalPtr::new(Some(Table::new(pairs(&plan), max_p, &from_indices(wanted))))
 }
 
-/// Returns the number of rows so far.
+/// A block may lack any of its parts. Returns the number of rows so far.
 #[extendr]
 fn rs_table_add(mut table: ExternalPtr<Option<Table>>, block: List, max_rows: f64) -> f64 {
-    let numbers = |name| field::<Vec<f64>>(&block, name);
+    let numbers = |name| {
+        let found = block.iter().find(|(key, _)| *key == name);
+        found
+            .and_then(|(_, x)| x.as_real_vector())
+            .unwrap_or_default()
+    };
     let kept = numbers("kept");
-    let kept = kept.chunks_exact(FIT_WIDTH).map(|fit| PairFit {
-        genes: [fit[0] as u32, fit[1] as u32],
-        theta: std::array::from_fn(|k| fit[2 + k]),
-        se: fit[7],
+    let kept = kept.chunks_exact(FIT_WIDTH).map(|fit| {
+        PairFit::new(
+            [fit[0] as u32, fit[1] as u32],
+            std::array::from_fn(|k| fit[2 + k]),
+            fit[7],
+        )
     });
+    let mut kept: Vec<PairFit> = kept.collect();
+    for (fit, test) in kept
+        .iter_mut()
+        .zip(std::iter::zip(numbers("p"), numbers("strength")))
+    {
+        (fit.p, fit.strength) = test;
+    }
     let others = std::iter::zip(numbers("other_p"), numbers("other_n"));
     let table = Option::as_mut(&mut table).expect("unfinished");
     table.add(Block {
-        kept: kept.collect(),
+        kept,
         others: others.map(|(p, n)| (p, n as u64)).collect(),
-        screened_out: field::<f64>(&block, "screened_out") as u64,
+        screened_out: numbers("screened_out").iter().sum::<f64>() as u64,
     });
     table.tighten(max_rows as u64);
     table.tally.rows as f64
@@ -135,10 +158,11 @@ fn rs_table_finish(mut table: ExternalPtr<Option<Table>>, adjust: &str, run: Lis
         })?;
         let n = table.tally.rows as usize;
         let mut genes = [(); 2].map(|()| Integers::new(n));
-        let numbers: [(&str, Column); 9] = [
+        let numbers: [(&str, Column); 10] = [
+            ("strength", |row| row.fit.strength),
             ("interaction", |row| row.fit.interaction()),
             ("se", |row| row.fit.se),
-            ("p", |row| row.fit.p()),
+            ("p", |row| row.fit.p),
             ("q", |row| row.q),
             ("score", |row| row.fit.score()),
             ("rate1", |row| row.rate(0)),
@@ -185,7 +209,8 @@ extendr_module! {
     mod scan;
     fn rs_scan_count;
     fn rs_scan_new;
-    fn rs_scan_screen;
+    fn rs_scan_bits;
+    fn rs_scan_fit;
     fn rs_scan_block;
     fn rs_table_new;
     fn rs_table_add;

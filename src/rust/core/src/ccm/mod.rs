@@ -4,6 +4,7 @@
 //! q_i(s) = exp(α_i − β_ii s_i − Σ_h β_ih s_i s_h). The chain is reversible, with
 //! π(s) ∝ exp(Σ β_ii s_i + Σ_{i<h} β_ih s_i s_h).
 
+pub mod background;
 pub mod branch_lengths;
 pub mod community;
 pub mod fit;
@@ -20,5 +21,6 @@ mod schedule;
 pub mod sets;
 pub mod simulate;
 pub mod study;
+pub mod traits;
 pub mod traversal;
 pub mod two_state;

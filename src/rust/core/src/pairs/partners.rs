@@ -23,11 +23,17 @@ impl Partners {
 
     /// Weights each partner by its squared score, and the gene itself like its best partner.
     pub fn weights(self) -> Weights {
+        let floor = crate::ccm::background::tune("NFLOOR", 20.0);
         let weigh = |(gene, best): (u32, Vec<(f32, u32)>)| {
             let all = [(best[0].0, gene)].into_iter().chain(best);
             let all = all.filter(|&(score, _)| score > 1e-3);
             let mut weights: Vec<(u32, f32)> = all.map(|(score, at)| (at, score * score)).collect();
-            let norm = weights.iter().map(|(_, w)| w * w).sum::<f32>().sqrt();
+            let norm = weights
+                .iter()
+                .map(|(_, w)| w * w)
+                .sum::<f32>()
+                .sqrt()
+                .hypot(floor);
             weights.iter_mut().for_each(|(_, w)| *w /= norm);
             weights
         };

@@ -1,8 +1,8 @@
 //! The fit of every pair of genes, in blocks that can be computed anywhere and in any order.
 
 mod pairs;
-mod screen;
 mod table;
+mod testing;
 
 use std::ops::Range;
 
@@ -15,6 +15,7 @@ use crate::pairs::p_value;
 use crate::run::Run;
 pub use pairs::{Pairs, Role};
 pub use table::{Adjustment, Row, Table, Tally};
+pub use testing::test;
 
 /// The place of a pair's interaction among its parameters.
 const INTERACTION: usize = 4;
@@ -29,19 +30,33 @@ pub struct PairFit {
     pub theta: [f64; 5],
     /// The standard error of the interaction; NaN if the fit did not converge.
     pub se: f64,
+    /// Wald's p-value and the score, unless the test against the background has replaced them.
+    pub p: f64,
+    pub strength: f64,
 }
 
 impl PairFit {
+    pub fn new(genes: [u32; 2], theta: [f64; 5], se: f64) -> Self {
+        let p = p_value(theta[INTERACTION] / se);
+        let fit = Self {
+            genes,
+            theta,
+            se,
+            p,
+            strength: 0.0,
+        };
+        Self {
+            strength: fit.score(),
+            ..fit
+        }
+    }
+
     pub fn genes(&self) -> [usize; 2] {
         self.genes.map(|gene| gene as usize)
     }
 
     pub fn interaction(&self) -> f64 {
         self.theta[INTERACTION]
-    }
-
-    pub fn p(&self) -> f64 {
-        p_value(self.interaction() / self.se)
     }
 
     /// The end of the interaction's 95% interval that is nearer zero, or zero if it covers zero.
@@ -87,38 +102,38 @@ impl Scan {
                 wanted.push(genes);
             }
         }
-        run.expect(wanted.len());
-        let batches = wanted.par_chunks(self.study.batch_size(2)).with_max_len(1);
-        let fitted = batches.map(|batch| self.fit_batch(batch, run));
-        for batch in fitted.collect::<Result<Vec<Block>>>()? {
-            block.kept.extend(batch.kept);
-            block.others.extend(batch.others);
+        for pair in self.fit(&wanted, run)? {
+            if pair.p > self.max_p {
+                block.others.push((pair.p, self.pairs.weight(pair.genes())));
+            } else {
+                block.kept.push(pair);
+            }
         }
         Ok(block)
     }
 
-    fn fit_batch(&self, batch: &[[usize; 2]], run: &Run) -> Result<Block> {
+    pub fn fit(&self, pairs: &[[usize; 2]], run: &Run) -> Result<Vec<PairFit>> {
+        run.expect(pairs.len());
+        let batches = pairs.par_chunks(self.study.batch_size(2)).with_max_len(1);
+        let fitted = batches.map(|batch| self.fit_batch(batch, run));
+        Ok(fitted.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn fit_batch(&self, batch: &[[usize; 2]], run: &Run) -> Result<Vec<PairFit>> {
         let problems = batch.iter().map(|genes| Problem::free(genes));
-        let mut block = Block::default();
-        for (&genes, fit) in batch
-            .iter()
-            .zip(fit(&self.study, problems, self.effort, run)?)
-        {
+        let fits = fit(&self.study, problems, self.effort, run)?;
+        run.advance(batch.len());
+        let pairs = batch.iter().zip(fits).map(|(genes, fit)| {
             let mut theta: [f64; 5] = std::array::from_fn(|k| fit.theta[k]);
             theta[..2]
                 .iter_mut()
                 .for_each(|rate| *rate -= self.study.log_unit);
-            let pair = PairFit {
-                genes: genes.map(|gene| gene as u32),
+            PairFit::new(
+                genes.map(|gene| gene as u32),
                 theta,
-                se: fit.standard_error(INTERACTION),
-            };
-            match pair.p() {
-                p if p > self.max_p => block.others.push((p, self.pairs.weight(genes))),
-                _ => block.kept.push(pair),
-            }
-        }
-        run.advance(batch.len());
-        Ok(block)
+                fit.standard_error(INTERACTION),
+            )
+        });
+        Ok(pairs.collect())
     }
 }

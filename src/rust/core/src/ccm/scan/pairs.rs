@@ -26,9 +26,9 @@ pub struct Pairs {
     roles: Vec<Role>,
     members: Vec<Members>,
     /// The genes, first those that have a `from` column. Only they head a row.
-    pub(super) order: Vec<usize>,
+    order: Vec<usize>,
     /// The number of the first pair of each row, and of the pair after the last.
-    pub(super) row_starts: Vec<u64>,
+    row_starts: Vec<u64>,
 }
 
 impl Pairs {
@@ -75,6 +75,20 @@ impl Pairs {
             let b = self.order[row + (number - self.row_starts[row]) as usize];
             [a.min(b), a.max(b)]
         })
+    }
+
+    /// One bit for each number: whether its pair is among `chosen`.
+    pub fn bits(&self, chosen: impl Iterator<Item = [usize; 2]>) -> Vec<u8> {
+        let mut rows = vec![0; self.order.len()];
+        (0..)
+            .zip(&self.order)
+            .for_each(|(row, &gene)| rows[gene] = row);
+        let mut bits = vec![0; self.count().div_ceil(8) as usize];
+        for [a, b] in chosen.map(|genes| genes.map(|gene| rows[gene])) {
+            let number = self.row_starts[a.min(b)] as usize + a.abs_diff(b);
+            bits[number / 8] |= 1 << (number % 8);
+        }
+        bits
     }
 
     /// How many wanted pairs of columns have these genes.

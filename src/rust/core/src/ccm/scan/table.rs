@@ -102,7 +102,7 @@ impl Table {
 
     fn sort_in(&mut self, fits: Vec<PairFit>) {
         for fit in fits {
-            let (p, weight) = (fit.p(), self.pairs.weight(fit.genes()));
+            let (p, weight) = (fit.p, self.pairs.weight(fit.genes()));
             let wanted =
                 self.wanted.is_empty() || fit.genes().iter().any(|g| self.wanted.contains(g));
             let keep = wanted && (p.is_nan() || p <= self.max_p);
@@ -129,7 +129,7 @@ impl Table {
         self.tally.tested += weight;
     }
 
-    /// Sets the q-values, and sorts by |score| and then by p. Screened-out pairs count as p = 1.
+    /// Sets the q-values, and sorts by |strength| and then by p. Screened-out pairs count as p = 1.
     pub fn finish(&mut self, adjustment: Adjustment) {
         let by_p = |(fit, p): &(PairFit, f64)| (p.abs().to_bits(), fit.genes);
         self.kept.par_sort_unstable_by_key(by_p);
@@ -161,11 +161,10 @@ impl Table {
             step_down(p, weight);
         }
 
-        let scoring = self
-            .kept
-            .partition_point(|(fit, _)| fit.score().abs() > 0.0);
-        self.kept[..scoring]
-            .par_sort_unstable_by_key(|(fit, _)| (!fit.score().abs().to_bits(), fit.genes));
+        self.kept.par_sort_unstable_by_key(|(fit, _)| {
+            let size = fit.strength.abs().max(0.0);
+            (!size.to_bits(), fit.p.abs().to_bits(), fit.genes)
+        });
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {

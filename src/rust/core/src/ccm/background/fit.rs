@@ -1,0 +1,278 @@
+//! The fit of the background to all genes, by EM.
+
+use ndarray::{s, Array2, ArrayView2, ArrayViewMut2, Axis};
+use rand::Rng;
+use rayon::prelude::*;
+
+use super::chains::{as_matrix, Chains, BATCH, GAIN, LOSS};
+use super::terms::{Design, Prior, Slopes};
+use super::{tune, Branches};
+use crate::ccm::profile::Profile;
+use crate::error::Result;
+use crate::rng::stream;
+use crate::run::Run;
+use crate::simd::Width;
+
+/// The columns of the terms: the gene's own, the branch's own, and then the factors and covariates.
+const GENE: usize = 0;
+const BRANCH: usize = 1;
+const FIRST_FACTOR: usize = 2;
+/// The factors wait until the other terms have nearly settled.
+const PLAIN_ROUNDS: usize = 3;
+/// The batches are summed in this many parts, whatever the threads, so that rounding is the same.
+const PARTS: usize = 64;
+/// How the logit is expected to grow with the log of a branch's length, and the weight of that.
+const SLOPE: f32 = 0.8;
+const SLOPE_PRECISION: f32 = 10.0;
+
+/// The terms of gain, or of loss: a row for each gene, and one for each branch.
+#[derive(Debug, Clone)]
+struct Terms {
+    genes: Array2<f32>,
+    branches: Array2<f32>,
+    /// The branches' own terms are drawn towards this multiple of the logs of their lengths.
+    slope: f32,
+}
+
+#[derive(Debug, Clone)]
+pub struct Background<'a> {
+    pub tree: &'a Branches,
+    /// The distinct profiles, in order.
+    pub genes: Vec<&'a Profile>,
+    /// The number of columns that have each.
+    pub(super) copies: Vec<f32>,
+    width: Width,
+    terms: [Terms; 2],
+}
+
+/// A factor is kept small, so that it can carry what a lineage does to a class of genes, but not the
+/// coming and going of one large element.
+fn factor_priors(round: usize) -> impl Iterator<Item = Prior> {
+    let factors = if round < PLAIN_ROUNDS {
+        0
+    } else {
+        tune("K", 2.0) as usize
+    };
+    (FIRST_FACTOR..FIRST_FACTOR + factors).map(|column| Prior {
+        bound: tune("BOX", 0.7),
+        ..Prior::new(column, 0.0, tune("RIDGE", 10.0))
+    })
+}
+
+impl<'a> Background<'a> {
+    /// Each column of `covariates` has a value for each branch, to which every gene has its own
+    /// response.
+    pub fn fit(
+        tree: &'a Branches,
+        columns: &'a [Profile],
+        covariates: ArrayView2<f32>,
+        width: Width,
+        run: &Run,
+    ) -> Result<Self> {
+        let (genes, places) = Profile::distinct(columns);
+        let mut copies = vec![0.0; genes.len()];
+        places.into_iter().for_each(|gene| copies[gene] += 1.0);
+        let first_covariate = FIRST_FACTOR + tune("K", 2.0) as usize;
+        let n_columns = first_covariate + covariates.ncols();
+        let start = |kind: usize| {
+            let rng = &mut stream(0, kind as u64);
+            let gene = |(_, column)| [-3.0, 1.0].get(column).map_or(0.0, |&term| term);
+            let branch = |(b, column): (usize, usize)| match column {
+                GENE => 1.0,
+                BRANCH => SLOPE * tree.length[b].ln(),
+                _ if column < first_covariate => rng.gen_range(-0.3..0.3),
+                _ => covariates[[b, column - first_covariate]],
+            };
+            Terms {
+                genes: Array2::from_shape_fn((genes.len(), n_columns), gene),
+                branches: Array2::from_shape_fn((tree.count(), n_columns), branch),
+                slope: SLOPE,
+            }
+        };
+        let terms = [GAIN, LOSS].map(start);
+        let mut background = Self {
+            tree,
+            genes,
+            copies,
+            width,
+            terms,
+        };
+        // A few genes cannot tell a branch's turnover from their own shared changes.
+        let precision = 0.3 * (1.0 + (30.0 / columns.len().max(1) as f32).powi(2));
+        let rounds = tune("ROUNDS", 15.0) as usize;
+        run.expect(rounds);
+        for round in 0..rounds {
+            let responses = (first_covariate..n_columns).map(|k| Prior::new(k, 0.0, 1.0));
+            let of_genes = [Prior::new(GENE, -3.0, 0.1)].into_iter();
+            let of_genes: Vec<Prior> = of_genes
+                .chain(factor_priors(round))
+                .chain(responses)
+                .collect();
+            let of_branches = [Prior::new(BRANCH, 0.0, precision)].into_iter();
+            let mut of_branches: Vec<Prior> = of_branches.chain(factor_priors(round)).collect();
+            let slopes = background.step_genes(&of_genes, &of_branches, run)?;
+            for (terms, slopes) in background.terms.iter_mut().zip(slopes.iter().flatten()) {
+                terms.step_branches(tree, slopes, &mut of_branches);
+            }
+            run.advance(1);
+        }
+        Ok(background)
+    }
+
+    /// Infers the genes' histories and moves their terms. Returns the slopes of the branches' terms.
+    fn step_genes(
+        &mut self,
+        of_genes: &[Prior],
+        of_branches: &[Prior],
+        run: &Run,
+    ) -> Result<Option<[Slopes; 2]>> {
+        let [gain, loss] = &mut self.terms;
+        let branches = [&gain.branches, &loss.branches];
+        let designs = branches.map(|rows| Design::new(rows.view(), |_| 1.0, of_genes));
+        let batches = std::iter::zip(
+            gain.genes.axis_chunks_iter_mut(Axis(0), BATCH),
+            loss.genes.axis_chunks_iter_mut(Axis(0), BATCH),
+        );
+        let batches = batches.zip(self.genes.chunks(BATCH).zip(self.copies.chunks(BATCH)));
+        let mut batches: Vec<([ArrayViewMut2<f32>; 2], _)> = batches
+            .map(|(terms, genes)| (terms.into(), genes))
+            .collect();
+        let add = |[a, b]: [Slopes; 2], [c, d]: [Slopes; 2]| [a.add(c), b.add(d)];
+        let size = batches.len().div_ceil(PARTS).max(4);
+        let parts = batches.par_chunks_mut(size).with_max_len(1).map(|part| {
+            run.check()?;
+            let mut chains = Chains::new(self.tree, self.width);
+            let (mut excess, mut variance) = (chains.chances[0].clone(), chains.chances[0].clone());
+            let slopes = part.iter_mut().map(|(terms, (genes, copies))| {
+                for kind in [GAIN, LOSS] {
+                    chains.set_chances(kind, branches[kind], terms[kind].view());
+                }
+                chains.infer(genes);
+                let used = s![.., ..genes.len()];
+                [GAIN, LOSS].map(|kind| {
+                    chains.excess(kind, &mut excess, &mut variance);
+                    let [r, w] = [&excess, &variance].map(|rows| as_matrix(rows).slice_move(used));
+                    let slopes = designs[kind].slopes(r.t(), w.t());
+                    for (gene, terms) in terms[kind].rows_mut().into_iter().enumerate() {
+                        slopes.climb(gene, terms, of_genes);
+                    }
+                    chains.set_chances(kind, branches[kind], terms[kind].view());
+                    chains.excess(kind, &mut excess, &mut variance);
+                    let [r, w] = [&excess, &variance].map(|rows| as_matrix(rows).slice_move(used));
+                    Design::new(terms[kind].view(), |gene| copies[gene], of_branches).slopes(r, w)
+                })
+            });
+            Ok(slopes.reduce(add))
+        });
+        Ok(parts
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .reduce(add))
+    }
+
+    /// Two-state traits, each fitted to these branches without changing them. A trait has its own
+    /// response to the branches' lengths, and its own excess of changes at the tips, which is noise.
+    pub fn outsiders<'b>(&self, traits: &'b [Profile], run: &Run) -> Result<Background<'b>>
+    where
+        'a: 'b,
+    {
+        let (tree, n_shared) = (self.tree, self.terms[GAIN].branches.ncols());
+        let own = Array2::from_shape_fn((tree.count(), 2), |(b, column)| match column {
+            0 => tree.length[b].ln(),
+            _ => f32::from(u8::from(b < tree.n_tips)),
+        });
+        let mut priors = vec![
+            Prior::new(GENE, -3.0, 0.1),
+            Prior::new(BRANCH, tune("TB", 1.0), tune("TBP", 4.0)),
+        ];
+        priors.extend(factor_priors(PLAIN_ROUNDS));
+        priors.extend((priors.len()..n_shared).map(|k| Prior::new(k, 0.0, 1.0)));
+        priors.extend([
+            Prior::new(n_shared, tune("TL", 0.0), 4.0),
+            Prior::new(n_shared + 1, 0.0, tune("TT", 0.3)),
+        ]);
+        let terms = self.terms.each_ref().map(|terms| {
+            let mut branches = Array2::zeros((tree.count(), priors.len()));
+            branches
+                .slice_mut(s![.., ..n_shared])
+                .assign(&terms.branches);
+            branches.slice_mut(s![.., n_shared..]).assign(&own);
+            let genes =
+                Array2::from_shape_fn((traits.len(), priors.len()), |(_, k)| priors[k].centre);
+            Terms {
+                genes,
+                branches,
+                slope: terms.slope,
+            }
+        });
+        let (genes, copies) = (traits.iter().collect(), vec![1.0; traits.len()]);
+        let mut outsiders = Background {
+            tree,
+            genes,
+            copies,
+            width: self.width,
+            terms,
+        };
+        for _ in 0..2 * tune("ROUNDS", 15.0) as usize {
+            outsiders.step_genes(&priors, &[], run)?;
+        }
+        Ok(outsiders)
+    }
+
+    /// The same genes on branches that have nothing of their own but their lengths.
+    pub(super) fn plain(&self) -> Self {
+        let mut plain = self.clone();
+        for terms in &mut plain.terms {
+            for (mut row, length) in terms.branches.rows_mut().into_iter().zip(&self.tree.length) {
+                row.slice_mut(s![BRANCH..]).fill(0.0);
+                row[BRANCH] = terms.slope * length.ln();
+            }
+        }
+        plain
+    }
+
+    pub(super) fn chains(&self) -> Chains<'a> {
+        Chains::new(self.tree, self.width)
+    }
+
+    pub(super) fn set_chances(&self, genes: &[usize], chains: &mut Chains) {
+        for (kind, terms) in self.terms.iter().enumerate() {
+            chains.set_chances(
+                kind,
+                &terms.branches,
+                terms.genes.select(Axis(0), genes).view(),
+            );
+        }
+    }
+
+    /// Leaves in `chains` the histories of a batch of `genes`.
+    pub(super) fn infer(&self, genes: &[usize], chains: &mut Chains) {
+        self.set_chances(genes, chains);
+        chains.infer(
+            &genes
+                .iter()
+                .map(|&gene| self.genes[gene])
+                .collect::<Vec<_>>(),
+        );
+    }
+}
+
+impl Terms {
+    /// The slope is fitted first, with the branches' own terms integrated out.
+    fn step_branches(&mut self, tree: &Branches, slopes: &Slopes, priors: &mut [Prior]) {
+        let precision = priors[0].precision;
+        let (mut above, mut below) = (SLOPE_PRECISION * SLOPE, SLOPE_PRECISION);
+        for (b, length) in tree.length.iter().enumerate() {
+            let (gradient, curvature) = (slopes.gradient[[b, 0]], slopes.curvature[[b, 0]]);
+            let weight = length.ln() * precision / (curvature + precision);
+            above += weight * (curvature * self.branches[[b, BRANCH]] + gradient);
+            below += weight * curvature * length.ln();
+        }
+        self.slope = (above / below).clamp(self.slope - 0.2, self.slope + 0.2);
+        for (b, terms) in self.branches.rows_mut().into_iter().enumerate() {
+            priors[0].centre = self.slope * tree.length[b].ln();
+            slopes.climb(b, terms, priors);
+        }
+    }
+}
