@@ -46,15 +46,22 @@ print.ccm_clusters <- function(x, n = 10L, ...) {
   }
   cluster <- factor(cluster)
   ends <- matrix(as.integer(cluster)[igraph::as_edgelist(x, names = FALSE)], ncol = 2L)
-  cat(
-    "A network of", big_number(length(genes)), "genes and", big_number(nrow(ends)), "links, in",
-    big_number(nlevels(cluster)), "clusters\n\n"
+  print_text(
+    "A network of ", counted(length(genes), "gene"), " and ", counted(nrow(ends), "link"), ", in ",
+    counted(nlevels(cluster), "cluster")
   )
-  print_table(n = n, new_frame(
+  cat("\n")
+  table <- new_frame(
     cluster = levels(cluster), n_genes = tabulate(cluster, nlevels(cluster)),
     n_links = tabulate(ends[ends[, 1L] == ends[, 2L], 1L], nlevels(cluster)),
     genes = vapply(split(genes, cluster), toString, "", USE.NAMES = FALSE)
-  ))
+  )
+  annotation <- igraph::vertex_attr(x, "annotation")
+  if (is.character(annotation)) {
+    members <- split(seq_along(genes), cluster)
+    table$label <- label_modules(members, list(gene = genes, annotation = annotation))
+  }
+  print_table(table, n)
   print_hint("ccm_plot_network(), enrich(); igraph's functions take it too.")
   invisible(x)
 }

@@ -12,15 +12,16 @@ module_source <- function(x, call) {
   )
   links <- do.call(rbind, lapply(networks, network_links, call))
   about <- igraph::graph_attr(networks[[1L]])
-  genes <- union(about[["genes"]] %||% attr(x, "info")$genes, igraph::V(networks[[1L]])$name)
+  genes <- union(about[["genes"]], igraph::V(networks[[1L]])$name)
   if (length(genes) == 0L) {
     stop_coevrs("data", "{.arg x} has no genes.", call)
   }
   scan <- about[["scan"]]
+  scan <- scan[setdiff(names(scan), c("annotations", "profile"))]
   list(
     links = links[order(-abs(links$strength), links$gene1, links$gene2, method = "radix"), ],
     genes = genes[order_names(genes)], root = about[["root"]], max_q = about[["max_q"]] %||% 0.05,
-    scan = scan, query = scan$query, dropped = scan$dropped %||% attr(x, "dropped")
+    scan = scan, query = scan$query, dropped = scan$dropped
   )
 }
 

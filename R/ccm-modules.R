@@ -68,8 +68,12 @@ ccm_modules <- function(x, profiles, tree, trees = NULL,
   }
   trees <- if (!is.null(trees)) check_tree_sample(trees, "trees", call)
   source <- module_source(x, call)
+  # The scan has said what it left out, and estimated any lengths that the tree lacks.
+  if (is.null(check_tree(tree, lengths = FALSE)$edge.length)) {
+    tree <- source$scan[["tree"]] %||% tree
+  }
   data <- withCallingHandlers(
-    ccm_data(profiles, tree, source$root), coevrs_message = rlang::cnd_muffle
+    table_data(profiles, tree, source$root, threads), coevrs_message_dropped = rlang::cnd_muffle
   )
   check_same_genomes(source, nrow(data$profiles), call)
   columns <- match_genes(source$genes, colnames(data$profiles), "the columns of profiles", call)

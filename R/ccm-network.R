@@ -63,6 +63,10 @@ ccm_network <- function(scan, min_score = NULL, max_q = 0.05,
   columns <- as.list(links)[setdiff(names(links), c("gene1", "gene2"))]
   network <- igraph::make_empty_graph(directed = FALSE)
   network <- igraph::add_vertices(network, length(genes), name = genes)
+  annotation <- annotation_of(genes, info$annotations)
+  if (!all(is.na(annotation))) {
+    igraph::vertex_attr(network, "annotation") <- replace(annotation, is.na(annotation), "")
+  }
   network <- igraph::add_edges(
     network, as.vector(ends), attr = c(columns, list(weight = abs(links$strength)))
   )

@@ -57,7 +57,7 @@ plot.ccm_scan <- function(x, ...) {
   if (!is_whole_scan(x)) {
     return(NextMethod())
   }
-  is_query <- !is.null(attr(x, "info")[["query"]]) || length(unique(x$gene1)) == 1L && nrow(x) > 1L
+  is_query <- !is.null(attr(x, "info")[["query"]])
   if (is_query && ...length() == 0L) plot_partners(x) else ccm_plot_matrix(x, ...)
 }
 

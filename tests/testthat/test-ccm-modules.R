@@ -82,3 +82,25 @@ test_that("another table than the scanned one is refused", {
   expect_error(ccm_modules(scan, data$profiles[, -1L], data$tree), class = "coevrs_error_names")
   expect_error(ccm_modules(scan, data$profiles[-1L, ], data$tree), "the scan had 150")
 })
+
+test_that("support is the share of trees on which a link holds", {
+  data <- planted_elements(c(3L, 2L), 25L, miscalls = 0)
+  # On this tree the first element arose once, which is no evidence of a link.
+  sorted <- ape::compute.brlen(ape::stree(150L, "left"), 0.1)
+  sorted$tip.label <- rownames(data$profiles)[order(data$truth[, 1L])]
+  modules <- modules_of(data, c(data$tree, sorted, data$tree, data$tree))
+  expect_identical(modules$support, c(0.75, 1))
+  pairs <- tidy(modules, "pairs")
+  expect_identical(pairs$support[pairs$module1 %in% 1L], rep(0.75, 3L))
+  scan <- ccm_scan(data$profiles, data$tree)
+  sample <- ape::.compressTipLabel(c(data$tree, sorted))
+  expect_identical(ccm_modules(scan, data$profiles, sample)$support, c(0.5, 1))
+})
+
+test_that("a tree without branch lengths gets those that the scan estimated", {
+  data <- planted_elements(n_tips = 60L)
+  data$tree$edge.length <- NULL
+  scan <- quietly(ccm_scan(data$profiles, data$tree))
+  expect_silent(modules <- ccm_modules(scan, data$profiles, data$tree))
+  expect_equal(ccm_history(modules)$tree, attr(scan, "info")$tree)
+})

@@ -7,7 +7,6 @@ pub mod ctmc;
 pub mod data;
 mod eigen;
 pub mod error;
-pub mod graph;
 pub mod local;
 pub mod pairs;
 pub mod rj;

@@ -1,7 +1,7 @@
 //! Groups of genes.
 
-use coevrs_core::data::Profile;
-use coevrs_core::graph::{components, membership, similar_profiles};
+use coevrs_core::ccm::graph::{components, membership, similar_profiles};
+use coevrs_core::ccm::profile::Profile;
 use extendr_api::prelude::*;
 
 use super::input::state;

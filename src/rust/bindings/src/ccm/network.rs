@@ -1,7 +1,7 @@
 //! Pruning and clustering of networks.
 
+use coevrs_core::ccm::graph::markov_clusters;
 use coevrs_core::ccm::prune::prune;
-use coevrs_core::graph::markov_clusters;
 use extendr_api::prelude::*;
 
 use super::input::Input;

@@ -8,6 +8,7 @@ pub mod background;
 pub mod branch_lengths;
 pub mod community;
 pub mod fit;
+pub mod graph;
 pub mod history;
 mod kernel;
 pub mod lanes;

@@ -9,11 +9,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use rayon::prelude::*;
 
 use super::fit::{fit, Effort, Problem};
+use super::graph::components;
 use super::lanes;
 use super::model::{beta, pairs};
 use super::study::Study;
 use crate::error::Result;
-use crate::graph::components;
 use crate::pairs::p_value;
 use crate::run::Run;
 

@@ -8,9 +8,9 @@ use rand::Rng;
 use rand_distr::Exp1;
 use rayon::prelude::*;
 
+use super::graph::components;
 use super::model::Root;
 use crate::error::{Error, Result};
-use crate::graph::components;
 use crate::rng::{stream, Stream};
 use crate::run::Run;
 use crate::tree::Tree;

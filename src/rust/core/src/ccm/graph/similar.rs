@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{components, membership};
-use crate::data::Profile;
+use crate::ccm::profile::Profile;
 use crate::error::Result;
 use crate::run::Run;
 
