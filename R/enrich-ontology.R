@@ -20,15 +20,20 @@ read_obo <- function(file) {
   # A value may be followed by {key="value"} and by ! a comment. A backslash protects either.
   trailing <- "\\\\.(*SKIP)(*FAIL)|\\s*\\{[\\w:]+\\s*=.*|\\s+!.*|^\\s+|\\s+$"
   lines <- gsub(trailing, "", lines, perl = TRUE)
-  lines <- gsub("\\\\(.)", "\\1", gsub("\\\\\\\\(*SKIP)(*FAIL)|\\\\[Wnt]", " ", lines, perl = TRUE))
   opens <- startsWith(lines, "[")
-  stanza <- factor(cumsum(opens), which(lines[opens] == "[Term]"))
-  values <- function(tag, value = "(\\S+)") {
+  stanza <- match(cumsum(opens), which(lines[opens] == "[Term]"))
+  n_terms <- max(0L, stanza, na.rm = TRUE)
+  tagged <- function(tag, value = "(\\S+)") {
     pattern <- paste0("^", tag, "\\s*", value, ".*$")
-    found <- grepl(pattern, lines, perl = TRUE)
-    unname(split(sub(pattern, "\\1", lines[found], perl = TRUE), stanza[found]))
+    found <- grep(pattern, lines, perl = TRUE)
+    texts <- sub(pattern, "\\1", lines[found], perl = TRUE)
+    texts <- gsub("\\\\\\\\(*SKIP)(*FAIL)|\\\\[Wnt]", " ", texts, perl = TRUE)
+    list(texts = gsub("\\\\(.)", "\\1", texts, perl = TRUE), term = stanza[found])
   }
-  first <- function(...) vapply(values(...), `[`, "", 1L)
+  values <- function(tag, found = tagged(tag)) {
+    unname(split(found$texts, factor(found$term, seq_len(n_terms))))
+  }
+  first <- function(..., found = tagged(...)) found$texts[match(seq_len(n_terms), found$term)]
   terms <- data.frame(
     id = first("id:"), name = first("name:", "(.*)"), namespace = first("namespace:")
   )

@@ -36,7 +36,7 @@ read_table <- function(file, call = caller_env(), recognise = function(header) N
   }
   table <- list(
     header = header, texts = cells$texts, lines = cells$lines[body], dialect = cells$dialect,
-    codes = matrix(cells$codes[-seq_len(ends[[top]])], ncol = width, byrow = TRUE),
+    codes = matrix(cells$codes[(ends[[top]] + 1):max(ends)], ncol = width, byrow = TRUE),
     order = lapply(cells$order, `[`, body)
   )
   is_unused <- function(j) !any(nzchar(table_column(table, j)))
@@ -75,8 +75,9 @@ new_dialect <- function(separator, line = 0L, tags = FALSE, between = "", ...) {
 }
 
 known_dialect <- function(lines, recognise) {
-  for (line in utils::head(grep("^[^#].*[[:alpha:]]{4}", lines, perl = TRUE), 6L)) {
-    for (separator in separators) {
+  has_words <- grepl("[A-Za-z]{4}", substr(lines, 1L, 1e4), perl = TRUE) & !startsWith(lines, "#")
+  for (line in utils::head(which(has_words), 6L)) {
+    for (separator in separators_in(lines[[line]])) {
       cells <- rs_split_cells(charToRaw(lines[[line]]), new_dialect(separator))
       known <- if (length(cells$codes) > 2L) recognise(cells$texts[cells$codes])
       if (!is.null(known)) {
@@ -139,15 +140,21 @@ usual_width <- function(widths) {
   max(which(counts == max(counts)))
 }
 
-separators <- c("\t", ";", ",", "|", " ")
+# Names and decimals may hold the later ones, so the order matters more than the number of cells.
+separators_in <- function(text) {
+  Filter(function(x) grepl(x, text, fixed = TRUE, useBytes = TRUE), c("\t", ";", ",", "|", " "))
+}
 
-# The first separator that cuts most lines into equally many cells. Names and decimals may hold the
-# later ones, so the order matters more than the number of cells.
+# The first separator that cuts most lines into equally many cells.
 guess_separator <- function(lines) {
   comments <- cumsum(!startsWith(lines, "#")) == 0L
-  text <- charToRaw(paste(utils::head(lines[all(comments) | !comments], 50L), collapse = "\n"))
+  text <- paste(utils::head(lines[all(comments) | !comments], 50L), collapse = "\n")
+  separators <- separators_in(text)
+  if (length(separators) <= 1L) {
+    return(c(separators, "\t")[[1L]])
+  }
   agreement <- vapply(separators, function(separator) {
-    widths <- rs_split_cells(text, new_dialect(separator))$widths
+    widths <- rs_split_cells(charToRaw(text), new_dialect(separator))$widths
     if (usual_width(widths) > 1L) mean(widths >= usual_width(widths) - 1L & widths > 1L) else 0
   }, double(1L))
   separators[[which.max(agreement > 0.9 * max(agreement))]]
