@@ -94,7 +94,7 @@ shared_end <- function(names, has) {
 report_lookalikes <- function(names, what) {
   names <- unique(as_utf8(names[!is.na(names) & validUTF8(names)]))
   folded <- utf8::utf8_normalize(names, map_case = TRUE, map_compat = TRUE, remove_ignorable = TRUE)
-  folded <- gsub("\\s", "", folded, perl = TRUE)
+  folded <- gsub("\\s|[.]$", "", folded, perl = TRUE)
   alike <- which(folded %in% folded[duplicated(folded)])
   if (length(alike) > 0L) {
     alike <- names[alike[order(match(folded[alike], folded))]]

@@ -2,7 +2,7 @@
 # headers as plain_header() spells them. `id` heads the genes' names, or else is their column.
 # `about` matches the columns that are no genomes, and one of `between` separates a cell's tags.
 roary_format <- list(
-  signature = c("^gene$", "^nonuniquegenename$"), id = list("gene"), between = "\t;, ",
+  signature = c("^gene$", "^nonuniquegenename$"), id = list("gene"), between = "\t; ",
   about = c(
     "nonuniquegenename|no(isolates|sequences)|avgsequencesperisolate|(genome|accessory)fragment",
     "(accessory)?orderwith(in)?fragment|qc|(min|max|avg)groupsizenuc|inference"
@@ -23,10 +23,7 @@ program_formats <- list(
     signature = "^(orthogroup|genetreeparentclade)$", id = list("hog", "orthogroup", 1L),
     between = ",", about = "og|genetreeparentclade"
   ),
-  cafe = list(
-    signature = c("^desc(ription)?$", "^(family)?id$"), id = list("familyid", "id", 2L),
-    by_place = 1L
-  )
+  cafe = list(signature = c("^desc(ription)?$", "^(family)?id$"), id = list("familyid", "id", 2L))
 )
 
 # The dialect of the table below `header`, with its `format`, or NULL if it is no program's.
@@ -43,7 +40,8 @@ recognise_header <- function(header, format) {
   if (!is.null(id) && !is.na(id)) {
     pattern <- paste0("^(", paste(c(spec$about, "notes?|comments?|remarks?"), collapse = "|"), ")$")
     about <- grepl(pattern, plain) | grepl(annotation_headers, plain)
-    about[c(id, spec$by_place)] <- TRUE
+    # CAFE's description may have any header.
+    about[c(id, if (format == "cafe" && !any(about)) 1L)] <- TRUE
     list(
       format = format, id = header[[id]], about = header[about], between = spec$between %||% "",
       tags = !about & !is_total(header) & !is.null(spec$between)
@@ -69,6 +67,7 @@ read_profile_table <- function(file, format, call) {
     table$lists_tags <- lists_tags(table)
     is_marks <- grepl("^[#!%]+$", table$texts)
     table$numbers[is_marks] <- if (table$lists_tags) nchar(table$texts[is_marks]) else NaN
+    table$texts[is_marks & !table$lists_tags] <- "(no number)"
   }
   table
 }

@@ -78,7 +78,9 @@ wide_layout <- function(table, asked) {
     others <- which(plain %in% c("metadatansti", "16srrnacount", "nsti"))
     others <- c(others, measurement_columns(table, c(id, others)))
   }
-  numbering <- if (id < length(header)) Filter(is_distinct, seq_len(id))
+  # Numbers before the names are an index, or another kind of name.
+  is_open <- is.null(table$dialect$id) || !nzchar(header[[1L]])
+  numbering <- if (is_open && id < length(header)) Filter(is_distinct, seq_len(id))
   others <- c(others, texts, numbering, which(header %in% table$dialect$about))
   list(
     by_rows = clue > 0L, id = id, described = union(id, others[!is_tip[others]]),

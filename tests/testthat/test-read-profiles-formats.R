@@ -74,3 +74,13 @@ test_that("Panaroo's pseudogenes and fragments are counted, as the user asks", {
   found <- read_counts(file, pseudogenes = "absent", fragments = "unknown")
   expect_identical(c(found), c(1L, 0L, NA, NA, 0L, 1L, 0L, 1L))
 })
+
+test_that("the order of a program's columns does not matter, nor do commas within a number", {
+  files <- list(
+    c("a,b,Family ID,Desc,c", "1,0,x,-,2", "0,1,y,-,1"),
+    c("b;Gene;Non-unique Gene name;a;c", ";x;;2,503,451;c_1 c_2", "2,603,452;y;;;2,703,111")
+  )
+  for (lines in files) {
+    expect_identical(read_counts(text_file(lines))[c("a", "b", "c"), ], small_table)
+  }
+})
