@@ -1,23 +1,15 @@
 # Matches the names in the user's data to the tips of a checked tree, and prunes the tree to them.
 # Returns `tree`, and `dropped`: a data frame of `name` and `reason`.
 match_tips <- function(names, tree, unit = "genome", source = "table", call = caller_env()) {
-  tree$tip.label <- tips <- plain_names(tree$tip.label)
-  names <- plain_names(names)
-  only_data <- names[!names %in% tips]
-  only_tree <- tips[!tips %in% names]
-  both <- tips[tips %in% names]
-  shared <- length(both)
-  # A table may cover a small part of a large tree, or the reverse, but one of them must match.
-  if (shared < max(2, min(length(names), length(tips)) / 2)) {
-    stop_coevrs("names", c(
-      "Only {shared} {unit} name{cli::qty(shared)}{?s} in the {source} {?is/are} in the tree.",
-      unmatched_bullets(only_data, only_tree, source, "x", both)
-    ), call)
-  }
+  tree$tip.label <- plain_names(tree$tip.label)
+  found <- compare_tips(plain_names(names), tree$tip.label, unit, source, call)
+  only_data <- found$only_data
+  only_tree <- found$only_tree
   if (length(only_data) + length(only_tree) > 0L) {
     inform_coevrs("dropped", c(
-      "Using the {big_number(shared)} {unit}s that are in both the {source} and the tree.",
-      unmatched_bullets(only_data, only_tree, source, "*", both)
+      "Using the {big_number(length(found$both))} {unit}{if (unit != 'species') 's' else ''} that
+       are in both the {source} and the tree.",
+      unmatched_bullets(only_data, only_tree, source, "*", found$both)
     ))
   }
   list(
@@ -29,6 +21,22 @@ match_tips <- function(names, tree, unit = "genome", source = "table", call = ca
       )
     )
   )
+}
+
+# The plain names that are in `both`, `only_data` and `only_tree`. A table may cover a small part of
+# a large tree, or the reverse, but one of them must match.
+compare_tips <- function(names, tips, unit, source, call) {
+  only_data <- setdiff(names, tips)
+  only_tree <- setdiff(tips, names)
+  both <- intersect(tips, names)
+  shared <- length(both)
+  if (shared < max(2, (shared + min(length(only_data), length(only_tree))) / 2)) {
+    stop_coevrs("names", c(
+      "Only {shared} {unit} name{cli::qty(shared)}{?s} in the {source} {?is/are} in the tree.",
+      unmatched_bullets(only_data, only_tree, source, "x", both)
+    ), call)
+  }
+  list(both = both, only_data = only_data, only_tree = only_tree)
 }
 
 # The `tips`, of which those that differ from one of `names` only as ape reads them take that name.

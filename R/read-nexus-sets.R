@@ -45,7 +45,7 @@ nexus_partition <- function(text, charsets, n_sites) {
   labels <- ifelse(grepl("^[0-9]*$", labels), paste0("part", seq_along(parts)), labels)
   labels <- ifelse(plain_names(lists) %in% names(charsets), lists, labels)
   columns <- lapply(lists, nexus_columns, charsets, n_sites)
-  rlang::set_names(columns, make.unique(plain_names(labels)))
+  rlang::set_names(columns, make.unique(plain_names(as.character(labels))))
 }
 
 # The columns of a list such as "1-9 12 20-.\3 stems". NA is among them if it cannot be read.
