@@ -83,7 +83,8 @@ ccm_fit <- function(profiles, tree, penalty = 0.5, centre = c("data", "zero"), r
 # Fits each column of `sets`, which are places among the columns of `rust`, whose names are `genes`.
 fit_sets <- function(rust, sets, genes, fixed, threads, starts = double(), call = caller_env()) {
   if (nrow(sets) > 6L) {
-    bytes <- 16 * rust$tree$n_tips * 2^nrow(sets) * check_count(threads, call = call)
+    # Two numbers a state for each tip, and as many for the terms of the longest series.
+    bytes <- 16 * (rust$tree$n_tips + 1400) * 2^nrow(sets) * check_count(threads, call = call)
     check_memory(bytes, "The fit", "Use fewer {.arg threads}, genes or genomes.", call)
   }
   # Rust tells identical profiles apart by their columns, and names must decide.

@@ -10,7 +10,7 @@ impl Setting {
     pub fn kernel(&self, n_genes: usize, accuracy: Accuracy) -> Box<dyn Likelihood + '_> {
         vectorised!(self.width, |simd| match accuracy {
             _ if n_genes > lanes::MAX_GENES => {
-                Box::new(Community::new(simd, self, n_genes)) as Box<dyn Likelihood>
+                Box::new(Community::new(simd, self, n_genes, accuracy)) as Box<dyn Likelihood>
             }
             Accuracy::Rough => self.lane_kernel(Single(simd), n_genes),
             Accuracy::Exact => self.lane_kernel(simd, n_genes),

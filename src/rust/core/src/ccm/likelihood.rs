@@ -27,7 +27,7 @@ pub trait Likelihood {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Accuracy {
-    /// Single precision where that is faster: enough to find a minimum, but not to report one.
+    /// Single precision, or shorter series: enough to find a minimum, but not to report one.
     Rough,
     Exact,
 }

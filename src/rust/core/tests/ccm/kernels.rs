@@ -108,6 +108,31 @@ fn close_sisters_that_differ_in_every_gene_match_the_oracle() {
     }
 }
 
+/// Genes that hold each other in place, or one very fast gene, on branches that need Chebyshev's
+/// series. The tree is too small to pay for a ladder.
+#[test]
+fn stiff_chains_match_the_oracle() {
+    let n_genes = 7;
+    for (seed, (fastest, interaction)) in (0..).zip([(0.0, 1.0), (7.0, 0.1), (-4.0, 1.5)]) {
+        let rng = &mut stream(seed, 6);
+        let mut theta = uniform(n_parameters(n_genes), 0.3, rng);
+        theta[..n_genes].iter_mut().for_each(|rate| *rate -= 1.0);
+        theta[0] += fastest;
+        (theta[2 * n_genes..].iter_mut()).for_each(|beta| *beta += interaction);
+        let case = close_sisters(n_genes, 0.2);
+        assert_matches_oracle(&case, &theta, rng);
+        let (setting, profiles) = (case.setting(Width::widest()), case.profiles());
+        let [exact, rough] = [Accuracy::Exact, Accuracy::Rough].map(|accuracy| {
+            let mut kernel = setting.kernel(n_genes, accuracy);
+            kernel.set_genes(0, &profiles.iter().collect::<Vec<_>>());
+            kernel.set_parameters(0, &case.in_units(&theta));
+            kernel.evaluate(&Run::default()).unwrap();
+            kernel.result(0, &mut theta.clone())
+        });
+        assert!((exact - rough).abs() < 1e-4, "{exact} {rough}");
+    }
+}
+
 #[test]
 fn equal_eigenvalues_keep_the_gradient_exact() {
     let rng = &mut stream(3, 0);

@@ -3,6 +3,8 @@
 use super::ladder::Ladder;
 use super::series::{Series, Slopes};
 use super::states::{States, MAX_GENES};
+use super::weights::Cut;
+use crate::ccm::likelihood::Accuracy;
 use crate::ccm::model::{beta, feature, n_parameters};
 use crate::ccm::traversal::Traversal;
 use crate::error::{Error, Result};
@@ -10,11 +12,11 @@ use crate::run::Run;
 use crate::simd::{Simd, V};
 
 /// The series holds this many jumps at a time, which bounds its memory.
-const MAX_JUMPS: f64 = 256.0;
+const MAX_JUMPS: f64 = 65536.0;
 /// Dense matrices are too large beyond this many genes.
 const MAX_LADDER_GENES: usize = 10;
 const MAX_RUNGS: usize = 60;
-/// Without a ladder, the limit on jumps × states over the whole tree: about a minute.
+/// Without a ladder, the limit on terms × states over the whole tree: about a minute.
 const MAX_WORK: f64 = 1e11;
 
 #[derive(Clone, Copy)]
@@ -42,7 +44,7 @@ pub struct Chain<S: Simd> {
 }
 
 impl<S: Simd> Chain<S> {
-    pub fn new(simd: S, n_genes: usize) -> Self {
+    pub fn new(simd: S, n_genes: usize, accuracy: Accuracy) -> Self {
         let zeros = States::zeros(simd, n_genes);
         Self {
             simd,
@@ -51,7 +53,7 @@ impl<S: Simd> Chain<S> {
             fastest: 0.0,
             root_pi: zeros.clone(),
             inverse_root_pi: zeros.clone(),
-            series: Series::new(simd, n_genes),
+            series: Series::new(simd, n_genes, Cut::new(n_genes, accuracy)),
             ladder: None,
             stretch: MAX_JUMPS,
             slopes: Slopes {
@@ -82,15 +84,15 @@ impl<S: Simd> Chain<S> {
         if !self.fastest.is_finite() || energies.iter().any(|energy| energy.abs() > 300.0) {
             return Err(Error::RatesTooHigh);
         }
-        for (s, exit) in exits().enumerate() {
-            let root_pi = (energies[s].exp() / total).sqrt();
+        for (s, energy) in energies.iter().enumerate() {
+            let root_pi = (energy.exp() / total).sqrt();
             *self.root_pi.at(s) = root_pi;
             *self.inverse_root_pi.at(s) = 1.0 / root_pi;
-            *self.series.stay.at(s) = 1.0 - exit / self.fastest;
         }
-        for (flip, alpha) in self.series.flip.iter_mut().zip(&theta[..n]) {
-            *flip = alpha.exp() / self.fastest;
-        }
+        self.series.set(
+            exits().map(|exit| exit / self.fastest),
+            theta[..n].iter().map(|alpha| alpha.exp() / self.fastest),
+        );
         self.slopes.dwell.clear();
         self.take_flips();
         (self.ladder, self.stretch) = (None, MAX_JUMPS);
@@ -101,13 +103,18 @@ impl<S: Simd> Chain<S> {
     pub fn plan(&mut self, tree: &Traversal, may_climb: bool, run: &Run) -> Result<()> {
         let states = (1usize << self.n_genes) as f64;
         let jumps = || tree.branches().map(|b| b.length * self.fastest);
-        let (longest, total) = (jumps().fold(0.0, f64::max), jumps().sum::<f64>());
-        // A rung costs about as much as this many jumps of the series.
+        let longest = jumps().fold(0.0, f64::max);
+        let cost =
+            |jumps: f64| self.series.cost(jumps.min(MAX_JUMPS)) * (jumps / MAX_JUMPS).max(1.0);
+        let total: f64 = jumps().map(cost).sum();
         let stretch = (states / 4.0).max(1.0);
         let n_rungs = ((longest / stretch).max(1.0).log2() + 1.5) as usize;
-        let building = states * (2.0 * stretch + n_rungs as f64 * states / 16.0);
+        // In terms of the series: building the ladder, and each branch's remainder and rungs.
+        let rungs = |jumps: f64| (1.0 + jumps / stretch).log2() * states / 16.0;
+        let climbing = states * (cost(stretch) + n_rungs as f64 * states / 16.0)
+            + (jumps().map(|jumps| cost(jumps.min(stretch)) + rungs(jumps))).sum::<f64>();
         let can_climb = may_climb && self.n_genes <= MAX_LADDER_GENES && n_rungs <= MAX_RUNGS;
-        if can_climb && total > building {
+        if can_climb && total > climbing {
             let root_pi: Vec<f64> = self.root_pi.values().take(1 << self.n_genes).collect();
             let ladder = Ladder::new(
                 self.simd,
@@ -199,7 +206,7 @@ impl<S: Simd> Chain<S> {
     pub fn take_flips(&mut self) -> Vec<f64> {
         let zeros = [V::splat(self.simd, 0.0); MAX_GENES];
         let slopes = std::mem::replace(&mut self.slopes.flip, zeros);
-        let flips = std::iter::zip(slopes, self.series.flip).take(self.n_genes);
+        let flips = std::iter::zip(slopes, self.series.flips()).take(self.n_genes);
         flips
             .map(|(slope, flip)| slope.sum_lanes() * flip)
             .collect()

@@ -10,7 +10,7 @@ mod weights;
 
 use std::f64::consts::LN_2;
 
-use super::likelihood::{Likelihood, Setting};
+use super::likelihood::{Accuracy, Likelihood, Setting};
 use super::model::Root;
 use crate::ccm::profile::Profile;
 use crate::ccm::traversal::{Below, Branch};
@@ -40,14 +40,14 @@ pub struct Community<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Community<'a, S> {
-    pub fn new(simd: S, setting: &'a Setting, n_genes: usize) -> Self {
+    pub fn new(simd: S, setting: &'a Setting, n_genes: usize, accuracy: Accuracy) -> Self {
         Self {
             simd,
             setting,
             n_genes,
             slots: Vec::new(),
             theta: Vec::new(),
-            chain: Chain::new(simd, n_genes),
+            chain: Chain::new(simd, n_genes, accuracy),
             records: Vec::new(),
             free: Vec::new(),
             log_likelihood: f64::NAN,

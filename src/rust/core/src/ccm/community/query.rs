@@ -4,7 +4,7 @@ use ndarray::{Array2, ShapeBuilder};
 
 use super::Community;
 use crate::ccm::history::History;
-use crate::ccm::likelihood::{Likelihood, Setting};
+use crate::ccm::likelihood::{Accuracy, Likelihood, Setting};
 use crate::ccm::profile::Profile;
 use crate::error::Result;
 use crate::run::Run;
@@ -33,7 +33,8 @@ impl<'a> Query<'a> {
     }
 
     fn community<S: Simd>(&self, simd: S, may_climb: bool) -> Result<Community<'a, S>> {
-        let mut community = Community::new(simd, self.setting, self.profiles.len());
+        let mut community =
+            Community::new(simd, self.setting, self.profiles.len(), Accuracy::Exact);
         community.set_genes(0, &self.profiles);
         community.set_parameters(0, &self.theta);
         community.prepare(may_climb, self.run)?;

@@ -1,10 +1,12 @@
-//! exp(St) v by uniformisation, where S = D^½ Q D^−½ is the symmetric form of Q.
+//! exp(St) v as a series in A = I + S/μ, where S = D^½ Q D^−½ is the symmetric form of Q.
 //!
-//! S has exp(α_i) at each flip of gene i, so it is never stored. Every term is positive, and the
-//! smallest probabilities are as accurate as the largest.
+//! S has exp(α_i) at each flip of gene i, so it is never stored. A short branch takes the powers of
+//! A (uniformisation): every term is positive, and the smallest probabilities are as accurate as the
+//! largest. That needs μt terms, and strong interactions make μ huge. So a long branch takes
+//! Chebyshev polynomials, which need about 7 √(μt).
 
 use super::states::{for_each_flip, States, Tile, MAX_GENES};
-use super::weights::poisson_weights;
+use super::weights::Cut;
 use crate::simd::{vectorize, Simd, V};
 
 /// Derivatives of the log-likelihood by the entries of S.
@@ -15,46 +17,110 @@ pub struct Slopes<S: Simd> {
     pub flip: [V<S>; MAX_GENES],
 }
 
+/// Beyond this μt, the polynomials take under half as many terms as the powers.
+const MAX_POISSON: f64 = 32.0;
+
+/// A matrix with `stay` on its diagonal, and an entry for each gene's flips.
+struct Operator<S: Simd> {
+    stay: States<S>,
+    flip: [f64; MAX_GENES],
+}
+
+/// The terms p_1 = `first` M p_0, and then p_(k+1) = M p_k − `back` p_(k−1).
+struct Recurrence<S: Simd> {
+    matrix: Operator<S>,
+    /// M is this times A, plus a multiple of I.
+    scale: f64,
+    first: f64,
+    back: f64,
+}
+
 pub struct Series<S: Simd> {
     simd: S,
-    n_genes: usize,
-    /// The diagonal of I + S/μ.
-    pub stay: States<S>,
-    /// Its entry for each gene's flips.
-    pub flip: [f64; MAX_GENES],
+    cut: Cut,
+    /// For the powers, and for the polynomials.
+    recurrences: [Recurrence<S>; 2],
     weights: Vec<f64>,
-    powers: Vec<States<S>>,
+    terms: Vec<States<S>>,
     spare: [States<S>; 2],
 }
 
 impl<S: Simd> Series<S> {
-    pub fn new(simd: S, n_genes: usize) -> Self {
+    pub fn new(simd: S, n_genes: usize, cut: Cut) -> Self {
         let zeros = States::zeros(simd, n_genes);
+        let recurrence = |(first, back)| Recurrence {
+            matrix: Operator {
+                stay: zeros.clone(),
+                flip: [0.0; MAX_GENES],
+            },
+            scale: 1.0,
+            first,
+            back,
+        };
         Self {
             simd,
-            n_genes,
-            stay: zeros.clone(),
-            flip: [0.0; MAX_GENES],
+            cut,
+            recurrences: [(1.0, 0.0), (0.5, 1.0)].map(recurrence),
             weights: Vec::new(),
-            powers: Vec::new(),
+            terms: Vec::new(),
             spare: [zeros.clone(), zeros],
         }
     }
 
+    /// Takes each state's rate of leaving and each gene's exp(α), both divided by μ.
+    pub fn set(&mut self, exits: impl Iterator<Item = f64>, flips: impl Iterator<Item = f64>) {
+        let [powers, polynomials] = &mut self.recurrences;
+        for (to, flip) in powers.matrix.flip.iter_mut().zip(flips) {
+            *to = flip;
+        }
+        // No eigenvalue of S/μ is below −2, nor (Gershgorin) below −1 less a row's other entries.
+        let scale = 4.0 / (1.0 + powers.matrix.flip.iter().sum::<f64>()).min(2.0);
+        polynomials.scale = scale;
+        polynomials.matrix.flip = powers.matrix.flip.map(|flip| scale * flip);
+        for (state, exit) in exits.enumerate() {
+            *powers.matrix.stay.at(state) = 1.0 - exit;
+            *polynomials.matrix.stay.at(state) = 2.0 - scale * exit;
+        }
+    }
+
+    /// Each gene's entry in A.
+    pub fn flips(&self) -> [f64; MAX_GENES] {
+        self.recurrences[0].matrix.flip
+    }
+
+    /// About how many terms a branch takes, where `jumps` is μt.
+    pub fn cost(&self, jumps: f64) -> f64 {
+        self.cut
+            .chebyshev_terms(2.0 * jumps / self.recurrences[1].scale)
+    }
+
+    /// Sets the weights, and returns the place of their recurrence.
+    fn plan(&mut self, jumps: f64) -> usize {
+        if jumps > MAX_POISSON {
+            let z = 2.0 * jumps / self.recurrences[1].scale;
+            self.cut.chebyshev(z, &mut self.weights);
+        } else {
+            self.cut.poisson(jumps, &mut self.weights);
+        }
+        usize::from(jumps > MAX_POISSON)
+    }
+
     /// Replaces `v` by exp(St) v, where `jumps` is μt.
     pub fn advance(&mut self, jumps: f64, v: &mut States<S>) {
-        poisson_weights(jumps, self.n_genes, &mut self.weights);
+        let which = self.plan(jumps);
+        let recurrence = &self.recurrences[which];
         vectorize(
             self.simd,
             #[inline(always)]
             || {
-                let [mut power, mut next] = self.spare.each_mut();
-                power.copy(v);
+                let [mut term, mut other] = self.spare.each_mut();
+                term.copy(v);
+                other.clear();
                 v.scale(self.weights[0]);
-                for &weight in &self.weights[1..] {
-                    step(&self.stay.0, &self.flip, &power.0, &mut next.0);
-                    v.add_scaled(weight, next);
-                    std::mem::swap(&mut power, &mut next);
+                for (k, &weight) in self.weights[1..].iter().enumerate() {
+                    recurrence.step(k, term, other);
+                    v.add_scaled(weight, other);
+                    std::mem::swap(&mut term, &mut other);
                 }
             },
         );
@@ -68,35 +134,36 @@ impl<S: Simd> Series<S> {
         v: &States<S>,
         slopes: &mut Slopes<S>,
     ) {
-        poisson_weights(jumps, self.n_genes, &mut self.weights);
+        let which = self.plan(jumps);
+        let recurrence = &self.recurrences[which];
         let last = self.weights.len() - 1;
-        if self.powers.len() < last {
-            self.powers.resize(last, v.clone());
+        if self.terms.len() < last {
+            self.terms.resize(last, v.clone());
         }
         vectorize(
             self.simd,
             #[inline(always)]
             || {
-                self.powers[0].copy(v);
+                // Scaled so that the derivatives by M become those by A.
+                self.terms[0].copy(v);
+                self.terms[0].scale(recurrence.scale);
                 for k in 1..last {
-                    let (done, rest) = self.powers.split_at_mut(k);
-                    step(&self.stay.0, &self.flip, &done[k - 1].0, &mut rest[0].0);
+                    let (done, rest) = self.terms.split_at_mut(k);
+                    rest[0].copy(&done[k.saturating_sub(2)]);
+                    recurrence.step(k - 1, &done[k - 1], &mut rest[0]);
                 }
-                // Horner's rule on u meets each power of v with the rest of the series.
-                let [mut sum, mut next] = self.spare.each_mut();
+                // Clenshaw's rule on u meets each term of v with the rest of the series.
+                let [mut sum, mut other] = self.spare.each_mut();
                 sum.copy(u);
                 sum.scale(self.weights[last]);
-                for (power, &weight) in self.powers.iter().zip(&self.weights[..last]).rev() {
-                    step_back(
-                        &self.stay.0,
-                        &self.flip,
-                        &sum.0,
-                        &power.0,
-                        &mut next.0,
-                        slopes,
-                    );
-                    next.add_scaled(weight, u);
-                    std::mem::swap(&mut sum, &mut next);
+                other.clear();
+                for k in (0..last).rev() {
+                    if k == 0 {
+                        sum.scale(recurrence.first);
+                    }
+                    recurrence.step_back(sum, &self.terms[k], other, slopes);
+                    other.add_scaled(self.weights[k], u);
+                    std::mem::swap(&mut sum, &mut other);
                 }
                 u.copy(sum);
             },
@@ -104,64 +171,73 @@ impl<S: Simd> Series<S> {
     }
 }
 
-/// One tile of (I + S/μ) v. `meet` sees each gene's flipped values on the way.
-#[inline(always)]
-fn tile_step<S: Simd>(
-    stay: &Tile<S>,
-    flip: &[f64; MAX_GENES],
-    (v, tile): (&[Tile<S>], usize),
-    mut meet: impl FnMut(usize, Tile<S>),
-) -> Tile<S> {
-    let mut sum = v[tile];
-    for (sum, &stay) in sum.iter_mut().zip(stay) {
-        *sum *= stay;
-    }
-    for_each_flip(
-        v,
-        tile,
-        #[inline(always)]
-        |gene, flipped| {
-            for (sum, flipped) in sum.iter_mut().zip(flipped) {
-                *sum = flipped.mul_add(flipped.constant(flip[gene]), *sum);
-            }
-            meet(gene, flipped);
-        },
-    );
-    sum
-}
-
-/// `out` = (I + S/μ) v
-#[inline(always)]
-fn step<S: Simd>(stay: &[Tile<S>], flip: &[f64; MAX_GENES], v: &[Tile<S>], out: &mut [Tile<S>]) {
-    for (tile, (out, stay)) in out.iter_mut().zip(stay).enumerate() {
-        *out = tile_step(stay, flip, (v, tile), |_, _| ());
-    }
-}
-
-/// `out` = (I + S/μ) u, adding the derivatives of uᵀ (I + S/μ) v to `slopes`.
-#[inline(always)]
-fn step_back<S: Simd>(
-    stay: &[Tile<S>],
-    flip: &[f64; MAX_GENES],
-    u: &[Tile<S>],
-    v: &[Tile<S>],
-    out: &mut [Tile<S>],
-    slopes: &mut Slopes<S>,
-) {
-    let tiles = out.iter_mut().zip(stay).zip(v).zip(&mut slopes.dwell.0);
-    for (tile, (((out, stay), &v), dwell)) in tiles.enumerate() {
-        *out = tile_step(
-            stay,
-            flip,
-            (u, tile),
+impl<S: Simd> Operator<S> {
+    /// One tile of M v + `old` times `factor`. `meet` sees each gene's flipped values on the way.
+    #[inline(always)]
+    fn tile(
+        &self,
+        (v, tile): (&[Tile<S>], usize),
+        (old, factor): (Tile<S>, f64),
+        mut meet: impl FnMut(usize, Tile<S>),
+    ) -> Tile<S> {
+        let mut sum = v[tile];
+        let stay = &self.stay.0[tile];
+        for j in 0..4 {
+            sum[j] = sum[j].mul_add(stay[j], old[j] * factor);
+        }
+        for_each_flip(
+            v,
+            tile,
             #[inline(always)]
-            |gene, [a, b, c, d]| {
-                let half = c.mul_add(v[2], d * v[3]);
-                slopes.flip[gene] += a.mul_add(v[0], b.mul_add(v[1], half));
+            |gene, flipped| {
+                let rate = flipped[0].constant(self.flip[gene]);
+                for j in 0..4 {
+                    sum[j] = flipped[j].mul_add(rate, sum[j]);
+                }
+                meet(gene, flipped);
             },
         );
-        for (dwell, (u, v)) in dwell.iter_mut().zip(u[tile].into_iter().zip(v)) {
-            *dwell = u.mul_add(v, *dwell);
+        sum
+    }
+}
+
+impl<S: Simd> Recurrence<S> {
+    /// Turns `other` from term k − 1, or anything finite if there is none, into term k + 1.
+    #[inline(always)]
+    fn step(&self, k: usize, term: &States<S>, other: &mut States<S>) {
+        let back = if k == 0 { 0.0 } else { -self.back };
+        for (tile, other) in other.0.iter_mut().enumerate() {
+            *other = (self.matrix).tile((&term.0, tile), (*other, back), |_, _| ());
+        }
+        if k == 0 {
+            other.scale(self.first);
+        }
+    }
+
+    /// Turns `other` into M u − `back` `other`, adding the derivatives of uᵀ M v to `slopes`.
+    #[inline(always)]
+    fn step_back(
+        &self,
+        u: &States<S>,
+        v: &States<S>,
+        other: &mut States<S>,
+        slopes: &mut Slopes<S>,
+    ) {
+        for (tile, other) in other.0.iter_mut().enumerate() {
+            let v = v.0[tile];
+            *other = self.matrix.tile(
+                (&u.0, tile),
+                (*other, -self.back),
+                #[inline(always)]
+                |gene, [a, b, c, d]| {
+                    let half = c.mul_add(v[2], d * v[3]);
+                    slopes.flip[gene] += a.mul_add(v[0], b.mul_add(v[1], half));
+                },
+            );
+            let (dwell, u) = (&mut slopes.dwell.0[tile], &u.0[tile]);
+            for j in 0..4 {
+                dwell[j] = u[j].mul_add(v[j], dwell[j]);
+            }
         }
     }
 }

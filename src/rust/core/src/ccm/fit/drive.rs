@@ -8,6 +8,16 @@ use crate::ccm::study::Study;
 use crate::error::Result;
 use crate::run::Run;
 
+/// The fit of a larger set can take minutes, so it shows each evaluation as progress.
+const MAX_QUIET_GENES: usize = 8;
+
+/// Announces the evaluations that a set with every start usually takes, if they will be shown.
+pub fn expect_evaluations(n_genes: usize, run: &Run) {
+    if n_genes > MAX_QUIET_GENES {
+        run.expect(4 * n_parameters(n_genes));
+    }
+}
+
 /// Something that needs the penalised objective of one set of genes at a sequence of points.
 pub trait Job: Send {
     fn genes(&self) -> &[usize];
@@ -61,6 +71,11 @@ fn drive_lanes<J: Job>(study: &Study, jobs: &mut [J], accuracy: Accuracy, run: &
             return Ok(());
         }
         kernel.evaluate(run)?;
+        if n_genes > MAX_QUIET_GENES {
+            let (done, total) = run.progress();
+            run.expect(usize::from(done + 1 >= total));
+            run.advance(1);
+        }
         for (lane, (slot, theta)) in lanes.iter_mut().zip(points.chunks_exact(size)).enumerate() {
             let Some(job) = slot else { continue };
             let mut value = -kernel.result(lane, &mut gradient);

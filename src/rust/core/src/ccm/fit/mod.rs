@@ -20,7 +20,7 @@ use super::study::Study;
 use crate::error::Result;
 use crate::run::Run;
 use descent::Point;
-use drive::drive;
+use drive::{drive, expect_evaluations};
 pub use problem::{Fit, Problem};
 use search::Search;
 use settle::settle;
@@ -46,6 +46,7 @@ pub fn fit<'a>(
     run: &Run,
 ) -> Result<Vec<Fit>> {
     let problems: Vec<Problem> = problems.collect();
+    (problems.iter()).for_each(|problem| expect_evaluations(problem.genes.len(), run));
     let first = |&problem: &Problem<'a>| (problem, starts::independent(study, problem.genes));
     let mut fits = fit_from(study, problems.iter().map(first), run)?;
 
