@@ -25,17 +25,33 @@ distribution_names() {
   needed_packages | tr '[:upper:]' '[:lower:]' | sed "s/^/$1/"
 }
 
+find_conda() {
+  command -v micromamba || command -v mamba || command -v conda
+}
+
+# Installs the packages $2... from conda-forge in the folder $1.
+conda_install() {
+  local conda verb=create
+  if ! conda=$(find_conda); then
+    echo "Please install micromamba, mamba or conda." >&2
+    exit 1
+  fi
+  if [ -d "$1/conda-meta" ]; then verb=install; fi
+  "$conda" "$verb" --yes --quiet --override-channels --channel conda-forge --prefix "$@"
+}
+
+apt_install() {
+  local sudo=
+  if [ "$(id -u)" != 0 ]; then sudo=sudo; fi
+  $sudo apt-get update
+  $sudo apt-get install --yes --no-install-recommends "$@"
+}
+
 install_r() {
-  local conda verb=create sudo=
-  if conda=$(command -v micromamba || command -v mamba || command -v conda); then
-    if [ -d "$cache/r/conda-meta" ]; then verb=install; fi
-    "$conda" "$verb" --yes --quiet --prefix "$cache/r" --override-channels --channel conda-forge \
-      r-base=4.5 pandoc $(distribution_names r-)
+  if find_conda >/dev/null; then
+    conda_install "$cache/r" r-base=4.5 pandoc $(distribution_names r-)
   elif command -v apt-get >/dev/null; then
-    if [ "$(id -u)" != 0 ]; then sudo=sudo; fi
-    $sudo apt-get update
-    $sudo apt-get install --yes --no-install-recommends \
-      r-base-dev pandoc $(distribution_names r-cran-)
+    apt_install r-base-dev pandoc $(distribution_names r-cran-)
   fi
 }
 

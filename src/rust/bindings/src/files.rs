@@ -18,6 +18,15 @@ mod system {
         std::ffi::OsStr::from_bytes(bytes).into()
     }
 
+    /// On macOS, `sync_all` asks for more than a network drive can do, and fails there.
+    pub fn sync(file: &File) -> io::Result<()> {
+        // SAFETY: the descriptor is open.
+        match unsafe { libc::fsync(file.as_raw_fd()) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
     /// A POSIX lock, which works over NFS and which a forked worker does not inherit.
     pub fn lock(options: &mut fs::OpenOptions, path: PathBuf) -> io::Result<Option<File>> {
         let file = options.open(path)?;
@@ -42,6 +51,10 @@ mod system {
 
     pub fn path(bytes: &[u8]) -> PathBuf {
         String::from_utf8_lossy(bytes).into_owned().into()
+    }
+
+    pub fn sync(file: &File) -> io::Result<()> {
+        file.sync_all()
     }
 
     /// An open file that is shared with no one is a lock.
@@ -115,7 +128,7 @@ fn rs_write_new(pieces: List, path: &[u8], gzip: bool) -> Nullable<String> {
         } else {
             write_pieces(&pieces, &file)?;
         }
-        file.sync_all()
+        system::sync(&file)
     }))
 }
 
@@ -129,7 +142,7 @@ fn rs_replace(from: &[u8], to: &[u8]) -> Nullable<String> {
         drop(fs::set_permissions(&from, old.permissions()));
     }
     reason(fs::rename(&from, &to).map(|()| {
-        drop(File::open(to.with_file_name(".")).and_then(|folder| folder.sync_all()));
+        drop(File::open(to.with_file_name(".")).and_then(|folder| system::sync(&folder)));
     }))
 }
 
@@ -142,7 +155,9 @@ fn rs_is_file(path: &[u8]) -> bool {
 /// The lock, `NULL` if another process holds it, or the reason for a failure.
 #[extendr]
 fn rs_lock(path: &[u8]) -> Robj {
-    match system::lock(File::options().create(true).write(true), system::path(path)) {
+    let mut options = File::options();
+    options.create(true).truncate(false).write(true);
+    match system::lock(&mut options, system::path(path)) {
         Ok(Some(file)) => ExternalPtr::new(Some(file)).into(),
         Ok(None) => ().into(),
         Err(error) => error.to_string().into(),
