@@ -149,8 +149,9 @@ module_methods <- function(parts) {
       settings$inflation, " (van Dongen and Abreu-Goodger 2012)."
     ),
     paste0(
-      "Genes and clusters were joined if the genomes in which they differed were at most ",
-      100 * settings$tolerance, "% of those that had both, and of those that had neither."
+      "Genes and clusters were joined if they differed in at most ", 100 * settings$tolerance,
+      "% of all genomes, and in at most a quarter as many as had both or had neither. A gene left ",
+      "alone joined the nearest module within twice that distance."
     ),
     paste(
       "A genome was taken to have a module if it had more than half of its genes. Gains and losses",

@@ -6,8 +6,9 @@
 #' @section How modules are made:
 #' The positive links of [ccm_network()] are clustered as by [ccm_cluster()]. Genes whose profiles
 #' are identical, or nearly so, always stay together, and modules whose profiles are nearly
-#' identical are merged. A genome has a module if it has more than half of its genes; with exactly
-#' half, the state is unknown. That profile is traced on the tree as by [ccm_history()].
+#' identical are merged. A gene that is left alone joins the nearest module within twice that
+#' distance. A genome has a module if it has more than half of its genes; with exactly half, the
+#' state is unknown. That profile is traced on the tree as by [ccm_history()].
 #'
 #' Genes can have the same profile by descent alone, or because the same assemblies lack them. Such
 #' a group has no significant link. It comes last in the table, and its `status` says so.
@@ -22,8 +23,8 @@
 #'   for the histories.
 #' @param ... Must be empty.
 #' @param tolerance Two profiles are nearly identical if the genomes in which they differ are at
-#'   most this share of those that have both, and of those that have neither. With 0, only
-#'   identical profiles are kept together.
+#'   most this share of all, and at most a quarter of those that have both and of those that have
+#'   neither. With 0, only identical profiles are kept together.
 #' @return A [table][coevrs_table] of class `ccm_modules`, with the linked modules first, from the
 #'   largest:
 #' * `module`, its number, and `label`, the most typical of its genes' annotations.
@@ -57,7 +58,7 @@
 #' @export
 ccm_modules <- function(x, profiles, tree, trees = NULL,
                         threads = getOption("coevrs.threads", 2L), ..., inflation = 1.5,
-                        tolerance = 0.15) {
+                        tolerance = 0.03) {
   call <- environment()
   check_no_dots(...)
   inflation <- check_number(inflation, 1.1, 10)
@@ -88,10 +89,11 @@ ccm_modules <- function(x, profiles, tree, trees = NULL,
     nrow(genes), ends[attracted, , drop = FALSE], links$strength[attracted], inflation, threads
   )
   cluster <- merge_similar(keep_together(cluster, group), present, tolerance, threads, call)
-  # A link has ends in one cluster, or a cluster of two or more genes is a group of similar ones.
+  cluster <- adopt_lone_genes(cluster, present, tolerance, threads, call)
+  cluster <- merge_similar(cluster, present, tolerance, threads, call)
   within <- attracted & cluster[ends[, 1L]] == cluster[ends[, 2L]]
   tested <- genes$gene %in% (source$query %||% genes$gene)
-  kept <- union(cluster[ends[within, 1L]], cluster[tested & duplicated_at_all(group)])
+  kept <- union(cluster[ends[within, 1L]], cluster[tested & duplicated_at_all(cluster)])
   genes$module <- match(cluster, sort(kept))
   links$flag <- pair_flags(data$profiles, links$gene1, links$gene2, genes)
   found <- describe_modules(genes, present, links[within, ], data, threads, call)
@@ -118,47 +120,6 @@ ccm_modules <- function(x, profiles, tree, trees = NULL,
     inform_coevrs("empty", "No two genes are linked or alike, so there is no module.")
   }
   new_table(found$table, "ccm_modules", parts = parts, dropped = source$dropped %||% data$dropped)
-}
-
-duplicated_at_all <- function(x) {
-  x %in% x[duplicated(x)]
-}
-
-# Moves all genes of a `group` to the cluster that holds most of them. A gene that is a cluster on
-# its own has no vote.
-keep_together <- function(cluster, group) {
-  ballot <- match(paste(group, cluster), paste(group, cluster))
-  votes <- tabulate(ballot, length(ballot))[ballot] * duplicated_at_all(cluster)
-  winners <- order(group, -votes, cluster)
-  cluster[winners][match(group, group[winners])]
-}
-
-# Merges the clusters, lone genes among them, until no two have nearly identical profiles.
-merge_similar <- function(cluster, present, tolerance, threads, call) {
-  repeat {
-    cluster <- match(cluster, unique(cluster))
-    several <- duplicated_at_all(cluster)
-    states <- as_states(present[, !duplicated(cluster), drop = FALSE])
-    states[, sort(unique(cluster[several]))] <-
-      as_states(majority(gene_shares(present, replace(cluster, !several, NA))))
-    merged <- similar_profiles(states, tolerance, threads, call)
-    if (!anyDuplicated(merged)) {
-      return(cluster)
-    }
-    cluster <- merged[cluster]
-  }
-}
-
-# For each genome and cluster, the share that it has of those genes whose state is known.
-gene_shares <- function(present, cluster) {
-  columns <- split(seq_along(cluster), cluster)
-  share <- function(genes) rowMeans(present[, genes, drop = FALSE], na.rm = TRUE)
-  shares <- vapply(columns, share, double(nrow(present)), USE.NAMES = FALSE)
-  structure(replace(shares, is.nan(shares), NA), dimnames = list(rownames(present), NULL))
-}
-
-majority <- function(shares) {
-  replace(shares > 0.5, which(shares == 0.5), NA)
 }
 
 # The `table` of modules in its final order, and the `genes`, `shares` and `events` that go with it.
@@ -188,7 +149,7 @@ describe_modules <- function(genes, present, links, data, threads, call) {
   if (!all(is.na(genes$position))) {
     table$neighbours <- vapply(table$genes, share_of_neighbours, 0, genes)
   }
-  ranking <- order(!linked, -table$n_genes, -changes)
+  ranking <- order(!linked, changes <= 1L, -table$n_genes, -changes)
   table <- table[ranking, ]
   table$module <- seq_along(ranking)
   table$genes <- list_column(table$genes, universe = genes$gene)

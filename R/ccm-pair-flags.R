@@ -44,9 +44,3 @@ never_together <- function(present, a, b) {
   counts <- colSums(present, na.rm = TRUE)
   never & counts[a] * counts[b] >= 3 * nrow(present)
 }
-
-# The group of each column of as_states(). With a `share` of 0, those of a group are identical.
-similar_profiles <- function(states, share, threads, call = caller_env()) {
-  compute <- function(run) rs_similar_profiles(states, nrow(states), share, run)
-  with_run(compute, threads, "Comparing profiles", call)
-}

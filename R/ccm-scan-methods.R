@@ -113,7 +113,8 @@ print_annotations <- function(genes, annotations) {
   text <- annotation_of(genes, annotations)
   known <- !is.na(text)
   if (any(known)) {
-    lines <- paste0(" ", format(short_names(genes[known], 16L)), "  ", text[known])
+    groups <- split(short_names(genes[known], 16L), factor(text[known], unique(text[known])))
+    lines <- paste0(" ", format(short_text(joined(groups, ", "), 28L)), "  ", names(groups))
     writeLines(c("", short_text(lines, print_width())))
   }
 }

@@ -12,7 +12,7 @@ ccm_modules(
   threads = getOption("coevrs.threads", 2L),
   ...,
   inflation = 1.5,
-  tolerance = 0.15
+  tolerance = 0.03
 )
 }
 \arguments{
@@ -32,8 +32,8 @@ for the histories.}
 \item{inflation}{From 1.1 to 10. Larger values give smaller clusters.}
 
 \item{tolerance}{Two profiles are nearly identical if the genomes in which they differ are at
-most this share of those that have both, and of those that have neither. With 0, only
-identical profiles are kept together.}
+most this share of all, and at most a quarter of those that have both and of those that have
+neither. With 0, only identical profiles are kept together.}
 }
 \value{
 A \link[=coevrs_table]{table} of class \code{ccm_modules}, with the linked modules first, from the
@@ -64,8 +64,9 @@ with its genes, a label, and its history on the tree.
 
 The positive links of \code{\link[=ccm_network]{ccm_network()}} are clustered as by \code{\link[=ccm_cluster]{ccm_cluster()}}. Genes whose profiles
 are identical, or nearly so, always stay together, and modules whose profiles are nearly
-identical are merged. A genome has a module if it has more than half of its genes; with exactly
-half, the state is unknown. That profile is traced on the tree as by \code{\link[=ccm_history]{ccm_history()}}.
+identical are merged. A gene that is left alone joins the nearest module within twice that
+distance. A genome has a module if it has more than half of its genes; with exactly half, the
+state is unknown. That profile is traced on the tree as by \code{\link[=ccm_history]{ccm_history()}}.
 
 Genes can have the same profile by descent alone, or because the same assemblies lack them. Such
 a group has no significant link. It comes last in the table, and its \code{status} says so.

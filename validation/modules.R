@@ -64,14 +64,15 @@ changes <- function(modules, profiles, tree) {
 }
 
 # Twelve elements of 2 to 60 genes among 200 lone genes, with 2% of all calls flipped.
-planted_once <- function(tree) {
+planted_once <- function(tree, changes) {
   sizes <- c(2L, 2L, 3L, 4L, 5L, 8L, 10L, 15L, 20L, 30L, 45L, 60L)
   element <- rep(seq_len(212L), c(sizes, rep(1L, 200L)))
-  truth <- independent_genes(tree, 600L, c(5, 60))
+  truth <- independent_genes(tree, 800L, changes)
   truth <- truth[, abs(colMeans(truth) - 0.5) <= 0.45][, element]
   profiles <- xor(truth, stats::runif(length(truth)) < 0.02) + 0L
   colnames(profiles) <- paste0("g", seq_along(element))
-  modules <- suppressMessages(ccm_modules(ccm_scan(profiles, tree), profiles, tree))
+  scan <- suppressWarnings(suppressMessages(ccm_scan(profiles, tree, max_p = 0.05)))
+  modules <- ccm_modules(scan, profiles, tree)
   found <- with(tidy(modules, "genes"), module[match(colnames(profiles), gene)])
   found[is.na(found)] <- nrow(modules) + seq_len(sum(is.na(found)))
   igraph::compare(found, element, "adjusted.rand")
@@ -83,8 +84,10 @@ planted <- function() {
     reuteri = function() ape::read.tree(tables$reuteri()[[2L]])
   )
   for (name in names(trees)) {
-    rand <- replicate(5L, planted_once(trees[[name]]()))
-    report(tree = name, mean = mean(rand), least = min(rand))
+    for (changes in list(c(2, 12), c(8, 60))) {
+      rand <- replicate(5L, planted_once(trees[[name]](), changes))
+      report(tree = name, changes = toString(changes), mean = mean(rand), least = min(rand))
+    }
   }
 }
 

@@ -1,6 +1,8 @@
 //! Groups of genes.
 
-use coevrs_core::ccm::graph::{components, membership, similar_profiles};
+use coevrs_core::ccm::graph::{
+    components, membership, nearest_profiles, similar_profiles, Tolerance,
+};
 use coevrs_core::ccm::profile::Profile;
 use extendr_api::prelude::*;
 
@@ -8,16 +10,40 @@ use super::input::state;
 use crate::convert::{answer, from_indices};
 use crate::host::watch;
 
+fn profiles(states: &Raw, n_tips: usize) -> Vec<Profile> {
+    (states.as_slice().chunks(n_tips))
+        .map(|tips| Profile::new(tips.iter().copied().map(state), None))
+        .collect()
+}
+
 /// The group of each column of `states`, which has `n_tips` rows.
 #[extendr]
-fn rs_similar_profiles(states: Raw, n_tips: usize, share: f64, run: List) -> Robj {
+fn rs_similar_profiles(states: Raw, n_tips: usize, tips: f64, share: f64, run: List) -> Robj {
     answer(|| {
-        let columns = states.as_slice().chunks(n_tips);
-        let profiles: Vec<Profile> = columns
-            .map(|tips| Profile::new(tips.iter().copied().map(state), None))
-            .collect();
-        let groups = watch(&run, |run| similar_profiles(&profiles, share, run))?;
+        let (profiles, tolerance) = (profiles(&states, n_tips), Tolerance { tips, share });
+        let groups = watch(&run, |run| similar_profiles(&profiles, tolerance, run))?;
         Ok(from_one(groups))
+    })
+}
+
+/// For each column of `states`, the nearest column of `centres`, or 0.
+#[extendr]
+fn rs_nearest_profiles(
+    states: Raw,
+    centres: Raw,
+    n_tips: usize,
+    tips: f64,
+    share: f64,
+    run: List,
+) -> Robj {
+    answer(|| {
+        let (states, centres) = (profiles(&states, n_tips), profiles(&centres, n_tips));
+        let tolerance = Tolerance { tips, share };
+        let found = watch(&run, |run| {
+            nearest_profiles(&states, &centres, tolerance, run)
+        })?;
+        let from_one = |place: Option<usize>| place.map_or(0, |place| place as i32 + 1);
+        Ok(found.into_iter().map(from_one).collect::<Vec<_>>())
     })
 }
 
@@ -36,5 +62,6 @@ fn from_one(numbers: Vec<usize>) -> Vec<i32> {
 extendr_module! {
     mod modules;
     fn rs_components;
+    fn rs_nearest_profiles;
     fn rs_similar_profiles;
 }

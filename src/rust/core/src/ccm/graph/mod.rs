@@ -4,7 +4,7 @@ mod markov;
 mod similar;
 
 pub use markov::markov_clusters;
-pub use similar::similar_profiles;
+pub use similar::{nearest_profiles, similar_profiles, Tolerance};
 
 /// The nodes of each connected component in ascending order; the components by their first nodes.
 pub fn components(n_nodes: usize, links: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
