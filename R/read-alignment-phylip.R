@@ -125,7 +125,7 @@ sequential_owners <- function(whole, rest, n_sites) {
 # In PHYLIP a dot is a gap, or the first sequence's base, which is then hardly ever spelled out.
 resolve_dots <- function(parsed, refuse) {
   holds <- grepl(".", parsed$sequences, fixed = TRUE)
-  if (!any(holds) || holds[[1L]]) {
+  if (!any(holds) || holds[[1L]] || !parsed$fits) {
     return(parsed)
   }
   columns <- do.call(cbind, strsplit(toupper(parsed$sequences), ""))

@@ -10,7 +10,7 @@ listed_columns <- function(table) {
   }
   headed <- sort(match(c(1L, -1L), header_sense(table$header)))
   pair <- if (length(headed) == 2L) headed else 1:2
-  repeats <- function(js) all(vapply(js, function(j) anyDuplicated(table$codes[, j]) > 0L, NA))
+  repeats <- function(js) !any(vapply(js, is_distinct, NA, table = table))
   is_list <- function() {
     if (length(headed) == 2L && repeats(pair)) {
       return(repeats(1L) || names_counts(table, count_columns(table, pair)))

@@ -53,11 +53,7 @@ wide_layout <- function(table, asked) {
     function(j) holds_text(table, j, asked$blank),
     which(is.na(table$numbers[table$codes[1L, ]]) & !is_tip)
   )
-  # The names come first, unless an index, counts or a description stand there.
-  is_distinct <- function(j) !anyDuplicated(table$codes[, j])
-  begins <- !1L %in% notes && (sense[[1L]] != 0L || any(is.nan(table$numbers[table$codes[, 1L]])))
-  names <- Filter(function(j) sense[[j]] != 0L || is_distinct(j), setdiff(texts, notes))
-  names <- unique(c(which(header %in% table$dialect$id), if (begins) 1L, names, 1L))
+  names <- name_columns(table, texts, notes)
   in_rows <- vapply(names, function(j) sum(plain_names(table_column(table, j)) %in% asked$tips), 1L)
   clue <- first_clue(
     table$lists_tags, asked$sense, sum(is_tip) - max(in_rows), length(table$dialect$id),
@@ -79,13 +75,33 @@ wide_layout <- function(table, asked) {
     others <- c(others, measurement_columns(table, c(id, others)))
   }
   # Numbers before the names are an index, or another kind of name.
-  is_open <- is.null(table$dialect$id) || !nzchar(header[[1L]])
-  numbering <- if (is_open && id < length(header)) Filter(is_distinct, seq_len(id))
+  is_open <- id < length(header) && (is.null(table$dialect$id) || !nzchar(header[[1L]]))
+  numbering <- if (is_open) Filter(function(j) is_distinct(table, j), seq_len(id))
   others <- c(others, texts, numbering, which(header %in% table$dialect$about))
   list(
     by_rows = clue > 0L, id = id, described = union(id, others[!is_tip[others]]),
     kept = if (clue > 0L) c(table$dialect$about, header[notes])
   )
+}
+
+# The columns that could name the rows, the likeliest first. That is the first, unless an index,
+# counts or a description stand there.
+name_columns <- function(table, texts, notes) {
+  header <- table$header
+  is_headed <- header_sense(header) != 0L | plain_header(header) %in% c("id", "name")
+  numbers <- function(j) table$numbers[table$codes[, j]]
+  is_index <- !nzchar(header[[1L]]) && !anyNA(numbers(1L)) && all(diff(numbers(1L)) == 1)
+  has_names <- (is_headed[[2L]] || !nzchar(header[[2L]])) && is_distinct(table, 2L)
+  first <- if (1L %in% notes && !is_headed[[1L]] || is_index && has_names) 2L else 1L
+  unique(c(
+    which(header %in% table$dialect$id),
+    if (is_headed[[first]] || any(is.nan(numbers(first)))) first,
+    Filter(function(j) is_headed[[j]] || is_distinct(table, j), setdiff(texts, notes)), first
+  ))
+}
+
+is_distinct <- function(table, j) {
+  !anyDuplicated(table$codes[, j])
 }
 
 # An empty column is a genome's, or a gene's, only if a blank means something.

@@ -74,3 +74,13 @@ test_that("a column of measurements is left out, with a pointer to the test of t
   expect_match(capture_messages(read_profiles(file)), "ccm_traits", all = FALSE)
   expect_identical(read_counts(file), small_table)
 })
+
+test_that("names that are numbers are found after an index or a description", {
+  expected <- `colnames<-`(small_table, c("501", "502"))
+  for (first in list(c("", 0:1), c("Desc", "-", "-"))) {
+    file <- text_file(paste0(first, c(",KO,a,b,c", ",501,1,0,2", ",502,0,1,1")))
+    expect_identical(read_counts(file), expected)
+  }
+  numbered <- text_file(",x,y", "1,1,0", "2,0,1", "3,2,1")
+  expect_identical(read_counts(numbered), `rownames<-`(small_table, 1:3))
+})
