@@ -7,7 +7,8 @@ mismatch_cause <- function(a, b) {
 
 # `holders` are the code that holds the names of `a` and of `b`.
 mismatch_bullets <- function(a, b, both, holders) {
-  mend <- best_mend(a, b, both)
+  # The unmatched names are usually few, and show quickly that nothing mends them.
+  mend <- if (length(both) == 0L || !is.null(best_mend(a, b, character()))) best_mend(a, b, both)
   if (is.null(mend)) {
     return(NULL)
   }

@@ -32,7 +32,8 @@ compare_tips <- function(names, tips, unit, source, call) {
   shared <- length(both)
   if (shared < max(2, (shared + min(length(only_data), length(only_tree))) / 2)) {
     stop_coevrs("names", c(
-      "Only {shared} {unit} name{cli::qty(shared)}{?s} in the {source} {?is/are} in the tree.",
+      "Only {shared} {unit} name{cli::qty(shared)}{?s} in the {source}
+       {cli::qty(shared)}{?is/are} in the tree.",
       unmatched_bullets(only_data, only_tree, source, "x", both)
     ), call)
   }
