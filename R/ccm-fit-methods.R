@@ -119,7 +119,7 @@ print.ccm_fit <- function(x, ...) {
     terms <- terms[order(terms$p.value), ]
   }
   print_table(terms, 10L)
-  cat("\nNext: summary() or tidy() for every term, plot(), ccm_history(), ccm_bootstrap().\n")
+  print_hint("summary() or tidy() for every term, plot(), ccm_history(), ccm_bootstrap().")
   invisible(x)
 }
 

@@ -40,6 +40,6 @@ label_modules <- function(members, genes) {
     shared <- (tabulate(unlist(codes[annotated]), length(rarity)) - 1) * rarity
     score <- vapply(codes[annotated], function(code) sum(shared[code]) / sqrt(length(code) + 1), 0)
     best <- text[annotated][order(-signif(score, 9L), nchar(text[annotated]))[[1L]]]
-    sub("; .*", "", best)
+    sub("(; | \\[EC:).*", "", best)
   })
 }

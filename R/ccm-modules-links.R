@@ -32,7 +32,7 @@ network_links <- function(network, call) {
   links <- new_frame(
     gene1 = parts$genes[parts$ends[, 1L]], gene2 = parts$genes[parts$ends[, 2L]],
     strength = signed_weights(network, parts$weight),
-    interaction = column("interaction"), p = column("p"), q = column("q")
+    interaction = column("interaction"), p = column("p"), q = column("q"), both = column("both")
   )
   links[links$gene1 != links$gene2, ]
 }
@@ -43,13 +43,21 @@ signed_weights <- function(network, weight) {
   weight * (1 - 2 * ((direction < 0) %in% TRUE))
 }
 
-check_same_genomes <- function(source, n_genomes, call) {
-  scanned <- source$scan$n_genomes %||% n_genomes
-  if (scanned != n_genomes) {
-    stop_coevrs("data", c(
-      "{.arg profiles} and {.arg tree} share {n_genomes} genomes, but the scan had {scanned}.",
-      i = "Give the table and the tree that were scanned."
-    ), call)
+# Another run of a pangenome's program gives the same names, such as group_12, to other genes.
+check_same_table <- function(source, present, call) {
+  scanned <- source$scan$n_genomes %||% nrow(present)
+  links <- utils::head(source$links, 1000L)
+  both <- colSums(
+    present[, links$gene1, drop = FALSE] & present[, links$gene2, drop = FALSE], na.rm = TRUE
+  )
+  differing <- links$gene1[which(both != links$both)]
+  fault <- if (scanned != nrow(present)) {
+    "{.arg profiles} and {.arg tree} share {nrow(present)} genomes, but the scan had {scanned}."
+  } else if (length(differing) > 0L) {
+    "{.arg profiles} is not the scanned table: the links of {examples(unique(differing))} differ."
+  }
+  if (!is.null(fault)) {
+    stop_coevrs("data", c(fault, i = "Give the table and the tree that were scanned."), call)
   }
 }
 

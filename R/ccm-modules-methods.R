@@ -107,10 +107,8 @@ print.ccm_modules <- function(x, n = 10L, ...) {
     counted(nrow(parts$genes), "gene"), ", in ", big_number(nrow(parts$shares)), " genomes"
   )
   if (!all(linked)) {
-    print_text(
-      big_number(sum(linked)), " with a significant link; the other ", big_number(sum(!linked)),
-      " only have alike profiles (see `status`)"
-    )
+    counts <- table(factor(x$status, unique(x$status)))
+    print_text("By status: ", toString(paste(big_number(c(counts)), names(counts))))
   }
   cat("\n")
   first <- c("module", "label", "n_genes", "prevalence", "gains", "losses", "q")
@@ -153,7 +151,7 @@ choose_modules <- function(x, modules, n = Inf, most = Inf, call = caller_env())
   if (is.null(modules)) {
     return(x[utils::head(which(!duplicated(x$module)), n), ])
   }
-  if (!is.numeric(modules) || length(modules) == 0L || !all(modules %in% x$module)) {
+  if (!is.atomic(modules) || length(modules) == 0L || !all(modules %in% x$module)) {
     stop_argument(modules, paste("among the numbers", examples(x$module)), "modules", call)
   }
   if (length(unique(modules)) > most) {

@@ -36,7 +36,7 @@ report_module_data <- function(x, parts) {
     Query = if (!is.null(parts$scan$query)) examples(parts$scan$query),
     `Pairs tested` = parts$scan$tested, `Pairs linked by attraction` = sum(significant > 0),
     `Pairs linked by exclusion` = sum(significant < 0), Modules = nrow(x),
-    `Modules with a significant link` = sum(x$status == "linked"),
+    `Significant modules` = sum(x$status == "linked"),
     `Genes in modules` = sum(x$n_genes),
     `Trees in the sample` = if (parts$settings$n_trees > 0L) parts$settings$n_trees
   ), if (nrow(x) == 0L) "No two genes are linked or alike, so there is no module.")
@@ -49,7 +49,8 @@ report_modules <- function(x, metadata) {
     paste(
       "A module is a set of genes that come and go together. Its label is the most typical of its",
       "genes' annotations. The status \"linked\" means that some of them change together more than",
-      "descent and the turnover of lineages explain. The other modules only have alike profiles:",
+      "descent and the turnover of lineages explain. A \"weak\" module has such a link, but many",
+      "of these are chance. The other modules only have alike profiles:",
       "they changed once (\"single_origin\"), or too seldom to tell (\"unlinked\").",
       if (!is.null(x$neighbours)) {
         "Where \"neighbours\" is near 1, the genes lie side by side on the chromosome."
@@ -153,6 +154,7 @@ module_methods <- function(parts) {
       "% of all genomes, and in at most a quarter as many as had both or had neither. A gene left ",
       "alone joined the nearest module within twice that distance."
     ),
+    "The false discovery rate among modules was computed from the best link of each.",
     paste(
       "A genome was taken to have a module if it had more than half of its genes. Gains and losses",
       "are those of the most probable history under a two-state Markov model, fitted to each module."

@@ -31,9 +31,10 @@
 #' * `genes`, a list of their names; `n_genes`; and `n_profiles`, the number of distinct ones.
 #' * `prevalence`: the share of genomes that have the module.
 #' * `gains`, `losses`: the numbers of branches on which it was gained and lost.
-#' * `q`: the smallest q-value of a link within it.
-#' * `status`: `"linked"` if it holds a significant link; otherwise `"single_origin"` if it changed
-#'   only once, or `"unlinked"`.
+#' * `q`: the false discovery rate among modules, from the best link of each. It is larger than
+#'   that link's own, since a module of many pairs counts as one discovery.
+#' * `status`: `"linked"` if `q` is at most 0.05 (the network's `max_q`), or `"weak"` if only its
+#'   links' are. Without a link it is `"single_origin"` if it changed only once, or `"unlinked"`.
 #' * `n_annotated`, if there are annotations: the genes that have one which says more than
 #'   "hypothetical". Where they are few, the label says little.
 #' * `neighbours`, if the order of genes is known: the share of its genes that lie within five
@@ -63,12 +64,12 @@ ccm_modules <- function(x, profiles, tree, trees = NULL,
   check_no_dots(...)
   inflation <- check_number(inflation, 1.1, 10)
   tolerance <- check_number(tolerance, 0, 1)
+  source <- module_source(x, call)
   if (inherits(tree, "multiPhylo")) {
     trees <- trees %||% tree
     tree <- check_tree_sample(tree, "tree", call)[[1L]]
   }
   trees <- if (!is.null(trees)) check_tree_sample(trees, "trees", call)
-  source <- module_source(x, call)
   # The scan has said what it left out, and estimated any lengths that the tree lacks.
   if (is.null(check_tree(tree, lengths = FALSE)$edge.length)) {
     tree <- source$scan[["tree"]] %||% tree
@@ -76,11 +77,11 @@ ccm_modules <- function(x, profiles, tree, trees = NULL,
   data <- withCallingHandlers(
     table_data(profiles, tree, source$root, threads), coevrs_message_dropped = rlang::cnd_muffle
   )
-  check_same_genomes(source, nrow(data$profiles), call)
   columns <- match_genes(source$genes, colnames(data$profiles), "the columns of profiles", call)
   present <- data$profiles[, columns, drop = FALSE] > 0L
-  genes <- gene_annotations(profiles)[columns, ]
-  links <- source$links
+  check_same_table(source, present, call)
+  genes <- gene_annotations(data$profiles)[columns, ]
+  links <- source$links[names(source$links) != "both"]
   ends <- cbind(match(links$gene1, genes$gene), match(links$gene2, genes$gene))
   genes$profile <- similar_profiles(as_states(present), 0, threads)
   group <- similar_profiles(as_states(present), tolerance, threads)
@@ -96,7 +97,7 @@ ccm_modules <- function(x, profiles, tree, trees = NULL,
   kept <- union(cluster[ends[within, 1L]], cluster[tested & duplicated_at_all(cluster)])
   genes$module <- match(cluster, sort(kept))
   links$flag <- pair_flags(data$profiles, links$gene1, links$gene2, genes)
-  found <- describe_modules(genes, present, links[within, ], data, threads, call)
+  found <- describe_modules(genes, present, links[within, ], source, data, threads, call)
   if (!is.null(trees)) {
     holds <- links_on_trees(x, links, source$max_q, profiles, trees, threads, call)
     links$support <- rowMeans(holds)
@@ -123,25 +124,28 @@ ccm_modules <- function(x, profiles, tree, trees = NULL,
 }
 
 # The `table` of modules in its final order, and the `genes`, `shares` and `events` that go with it.
-describe_modules <- function(genes, present, links, data, threads, call) {
+describe_modules <- function(genes, present, links, source, data, threads, call) {
   members <- unname(split(seq_len(nrow(genes)), genes$module))
   shares <- gene_shares(present, genes$module)
   states <- majority(shares)
   events <- module_events(states, data, threads, call)
   count <- function(change) tabulate(events$module[events$change == change], length(members))
   link_module <- genes$module[match(links$gene1, genes$gene)]
-  best <- order(links$q)
+  best <- order(links$p)
+  best <- links[best[match(seq_along(members), link_module[best])], ]
   table <- new_frame(
     module = seq_along(members), label = label_modules(members, genes),
     genes = lapply(members, function(rows) in_gene_order(genes[rows, ])),
     n_genes = lengths(members),
     n_profiles = vapply(members, function(rows) length(unique(genes$profile[rows])), 0L),
     prevalence = colMeans(states, na.rm = TRUE), gains = count("gain"), losses = count("loss"),
-    q = links$q[best][match(seq_along(members), link_module[best])]
+    q = module_q(best, source$scan)
   )
   changes <- table$gains + table$losses
   linked <- table$module %in% link_module
-  table$status <- c("unlinked", "single_origin", "linked")[pmax(1L + (changes <= 1L), 3L * linked)]
+  table$status <- c("unlinked", "single_origin")[1L + (changes <= 1L)]
+  table$status[linked] <- "linked"
+  table$status[which(table$q > source$max_q)] <- "weak"
   if (!all(is.na(genes$annotation))) {
     annotated <- !is.na(informative(genes$annotation))
     table$n_annotated <- tabulate(genes$module[annotated], length(members))
@@ -149,7 +153,7 @@ describe_modules <- function(genes, present, links, data, threads, call) {
   if (!all(is.na(genes$position))) {
     table$neighbours <- vapply(table$genes, share_of_neighbours, 0, genes)
   }
-  ranking <- order(!linked, changes <= 1L, -table$n_genes, -changes)
+  ranking <- order(table$status != "linked", !linked, changes <= 1L, -table$n_genes, -changes)
   table <- table[ranking, ]
   table$module <- seq_along(ranking)
   table$genes <- list_column(table$genes, universe = genes$gene)
@@ -159,6 +163,13 @@ describe_modules <- function(genes, present, links, data, threads, call) {
     table = table, genes = genes, shares = shares[, ranking, drop = FALSE],
     events = events[order(events$module), ]
   )
+}
+
+# The false discovery rate among modules, from the `best` link of each. The many true pairs within
+# large modules let false pairs pass a scan's threshold, and each of those would be a module.
+module_q <- function(best, scan) {
+  tested <- max(scan$tested, nrow(best))
+  pmax(best$q, stats::p.adjust(best$p, scan$adjust %||% "BH", tested))
 }
 
 in_gene_order <- function(genes) {

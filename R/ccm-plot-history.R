@@ -35,7 +35,10 @@ plot.ccm_history <- function(x, ...) {
   marks <- drawn[!is.na(drawn$change), ]
   tips <- edges[!is.na(edges$name), ]
   width <- line_width_for(n * down)
-  titles <- wrapped(short_names(colnames(change), 48L), 130L %/% (across + 1L))
+  titles <- wrapped(make.unique(short_text(colnames(change), 48L), " #"), 130L %/% (across + 1L))
+  key <- function(aesthetic, values) {
+    ggplot2::scale_discrete_manual(aesthetic, name = NULL, values = values, limits = names(values))
+  }
   ggplot2::ggplot() +
     ggplot2::geom_segment(
       ggplot2::aes(
@@ -55,11 +58,9 @@ plot.ccm_history <- function(x, ...) {
     fitted_labels(titles, c(left, left + 1), n + 0.5 + c(bottom, bottom + title), 0.5) +
     names_beside(rep(tips$name, down), c(0, max(left) + 1), c(outer(tips$y, unique(bottom), "+"))) +
     ggplot2::scale_colour_gradient("P(present)", low = "grey82", high = "#0B4F8A", limits = 0:1) +
-    ggplot2::scale_shape_manual(NULL, values = c(Gain = 24L, Loss = 25L), drop = FALSE) +
-    ggplot2::scale_fill_manual(NULL, values = c(Gain = "#009E73", Loss = "#D55E00"), drop = FALSE) +
-    ggplot2::scale_size_manual(
-      NULL, values = c(Shared = 2, Alone = 1.2) * (1 + width), drop = FALSE
-    ) +
+    key("shape", c(Gain = 24L, Loss = 25L)) +
+    key("fill", c(Gain = "#009E73", Loss = "#D55E00")) +
+    key("size", c(Shared = 2, Alone = 1.2) * (1 + width)) +
     ggplot2::guides(
       size = ggplot2::guide_legend(override.aes = list(colour = "grey30")),
       shape = ggplot2::guide_legend(override.aes = list(size = 3))

@@ -44,6 +44,8 @@ ccm_plot_network <- function(network, clusters = NULL) {
 plot_module_network <- function(x, modules, call) {
   shown <- choose_modules(x, modules, Inf, if (is.null(modules)) Inf else max_named, call)
   links <- module_links(shown, attr(x, "parts"))
+  # Exclusions are weaker as a rule, and take turns with attractions so that some are drawn.
+  links <- links[order(stats::ave(seq_along(links$type), links$type, FUN = seq_along)), ]
   linked <- unique(c(rbind(links$module1, links$module2)))
   note <- if (length(linked) == 0L) "None is linked to another."
   if (is.null(modules)) {

@@ -43,9 +43,10 @@ largest:
 \item \code{genes}, a list of their names; \code{n_genes}; and \code{n_profiles}, the number of distinct ones.
 \item \code{prevalence}: the share of genomes that have the module.
 \item \code{gains}, \code{losses}: the numbers of branches on which it was gained and lost.
-\item \code{q}: the smallest q-value of a link within it.
-\item \code{status}: \code{"linked"} if it holds a significant link; otherwise \code{"single_origin"} if it changed
-only once, or \code{"unlinked"}.
+\item \code{q}: the false discovery rate among modules, from the best link of each. It is larger than
+that link's own, since a module of many pairs counts as one discovery.
+\item \code{status}: \code{"linked"} if \code{q} is at most 0.05 (the network's \code{max_q}), or \code{"weak"} if only its
+links' are. Without a link it is \code{"single_origin"} if it changed only once, or \code{"unlinked"}.
 \item \code{n_annotated}, if there are annotations: the genes that have one which says more than
 "hypothetical". Where they are few, the label says little.
 \item \code{neighbours}, if the order of genes is known: the share of its genes that lie within five

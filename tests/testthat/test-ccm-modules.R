@@ -80,6 +80,8 @@ test_that("another table than the scanned one is refused", {
   data <- planted_elements()
   scan <- ccm_scan(data$profiles, data$tree)
   expect_error(ccm_modules(scan, data$profiles[, -1L], data$tree), class = "coevrs_error_names")
+  renamed <- `colnames<-`(data$profiles, rev(colnames(data$profiles)))
+  expect_error(ccm_modules(scan, renamed, data$tree), "not the scanned table")
   expect_error(ccm_modules(scan, data$profiles[-1L, ], data$tree), "the scan had 150")
 })
 
@@ -103,4 +105,14 @@ test_that("a tree without branch lengths gets those that the scan estimated", {
   scan <- quietly(ccm_scan(data$profiles, data$tree))
   expect_silent(modules <- ccm_modules(scan, data$profiles, data$tree))
   expect_equal(ccm_history(modules)$tree, attr(scan, "info")$tree)
+})
+
+test_that("a pair that passes only thanks to a large module's pairs is a weak module", {
+  data <- planted_elements(c(6L, 1L, 1L), 20L)
+  scan <- ccm_scan(data$profiles, data$tree)
+  lucky <- which(scan$gene1 == "g07" & scan$gene2 == "g08")
+  scan[lucky, c("p", "q", "strength")] <- list(1e-3, 1e-3 * nrow(scan) / 16, 3)
+  modules <- ccm_modules(scan, data$profiles, data$tree)
+  expect_identical(modules$status, c("linked", "weak"))
+  expect_equal(modules$q, c(min(scan$p), 1e-3 / 2) * nrow(scan))
 })
