@@ -37,7 +37,7 @@ conda_install() {
     exit 1
   fi
   if [ -d "$1/conda-meta" ]; then verb=install; fi
-  "$conda" "$verb" --yes --quiet --override-channels --channel conda-forge --prefix "$@"
+  "$conda" "$verb" --yes --override-channels --channel conda-forge --prefix "$@" >&2
 }
 
 apt_install() {

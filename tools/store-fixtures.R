@@ -42,6 +42,10 @@ store(
   rates = labels_from_trees(structure(gene_trees, class = "multiPhylo"), small)
 )
 
+set.seed(4)
+planted <- local_simulate(n_tips = 30, n_genes = 100, n_modules = 2)
+store("modules", planted = planted, modules = local_search(planted$labels, planted$tree))
+
 set.seed(3)
 srp <- read_alignment(system.file("extdata", "srp-euk.sto.gz", package = "coevrs"))
 alignment <- srp[1:7, 101:140]
