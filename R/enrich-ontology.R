@@ -45,7 +45,7 @@ read_obo <- function(file) {
   terms$parents <- values("(?:is_a:|relationship:\\s*(?:part_of|BFO:0000050)\\s)")
   terms$alt_ids <- values("alt_id:")
   terms <- terms[!first("is_obsolete:") %in% "true", , drop = FALSE]
-  structure(terms, row.names = seq_len(nrow(terms)), class = c("coevrs_ontology", "data.frame"))
+  new_table(terms, "coevrs_ontology")
 }
 
 check_ontology <- function(ontology, call = caller_env()) {

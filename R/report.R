@@ -20,7 +20,7 @@ write_report <- function(x, file, ..., title = NULL) {
   }
   check_report_tools(call)
   content <- report_content(x, ..., call = call)
-  page <- render_report(report_body(content, title %||% content$title), content$title)
+  page <- render_report(report_body(content, title %||% content$title), content$title, call)
   write_files(list(page), file, call)
   invisible(file)
 }
@@ -110,17 +110,23 @@ call_lines <- function(call) {
 
 # The bytes of the whole page. The body goes to pandoc as a file to include, so that no name in it
 # is ever read as Markdown or as R.
-render_report <- function(body, title) {
+render_report <- function(body, title, call) {
   folder <- withr::local_tempdir()
   paths <- file.path(folder, c("report.md", "body.html", "report.html"))
   body <- htmltools::renderTags(body)
-  writeLines(c("---", paste0("pagetitle: \"", title, "\""), "---"), paths[[1L]])
-  writeLines(enc2utf8(body$html), paths[[2L]], useBytes = TRUE)
+  header <- c("---", paste0("pagetitle: \"", title, "\""), "---")
+  write_files(list(header, as.character(body$html)), paths[1:2], call)
   format <- rmarkdown::html_document(
     theme = NULL, highlight = NULL, mathjax = NULL, extra_dependencies = body$dependencies,
     template = system.file("report", "page.html", package = "coevrs"),
     includes = rmarkdown::includes(before_body = paths[[2L]])
   )
-  rmarkdown::render(paths[[1L]], format, paths[[3L]], quiet = TRUE)
+  rlang::try_fetch(
+    rmarkdown::render(paths[[1L]], format, paths[[3L]], quiet = TRUE),
+    error = function(cause) {
+      problem <- "The report could not be made in {examples(tempdir())}. Is that disk full?"
+      stop_coevrs("file", problem, call, parent = cause)
+    }
+  )
   readBin(paths[[3L]], "raw", file.size(paths[[3L]]))
 }

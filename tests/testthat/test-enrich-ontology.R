@@ -1,7 +1,8 @@
 test_that("only is_a and part_of make parents, and only live terms are read", {
   ontology <- read_obo(small_obo())
   expect_equal(ontology$id, c("root", "A", "B", "C", "D"))
-  expect_equal(ontology$parents, list(character(), "root", "root", c("A", "B"), "root"))
+  expect_equal(as.list(ontology$parents), list(character(), "root", "root", c("A", "B"), "root"))
+  expect_output(utils::write.csv(ontology), "A|B", fixed = TRUE)
   expect_error(read_obo(withr::local_tempfile(lines = "a\tb")), class = "coevrs_error_file")
 })
 
