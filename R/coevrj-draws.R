@@ -6,7 +6,8 @@
 #' `rate_*` and `freq_*` under GTR+Gamma; `nu`; `r`, `d` and `s` under `"coev"`; `doublet_*`,
 #' `kappa` and `double` under `"rna"`; and `pair_shape` where rates vary across pairs. Each group of
 #' rates or frequencies sums to 1. In a draw without pairs, the pairs' parameters come from their
-#' prior.
+#' prior. In an alignment with parts, each has its own `part_rate`, `shape`, `rate_*` and `freq_*`,
+#' named like `shape[codon3]`. The mean of `part_rate` over all sites is 1.
 #'
 #' @param x A fit from [coevrj()].
 #' @param ... Not used.
@@ -19,7 +20,7 @@
 #' @importFrom posterior as_draws as_draws_df
 #' @export
 as_draws.coevrj <- function(x, ...) {
-  posterior::as_draws_array(scalar_draws(x))
+  posterior::as_draws_array(scalar_draws(check_fit(x)))
 }
 
 #' @rdname coevrj_draws
@@ -31,18 +32,12 @@ as_draws_df.coevrj <- function(x, ...) {
 #' @rdname coevrj_draws
 #' @exportS3Method coda::as.mcmc.list
 as.mcmc.list.coevrj <- function(x, ...) {
+  x <- check_fit(x)
   draws <- scalar_draws(x)
   coda::mcmc.list(lapply(seq_along(x$runs), function(run) {
     values <- matrix(draws[, run, ], ncol = length(x$variables), dimnames = list(NULL, x$variables))
     coda::mcmc(values, start = kept_iterations(x)[[1L]], thin = x$thin)
   }))
-}
-
-check_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
-  if (!inherits(fit, "coevrj") || !all(c("spec", "runs", "kept") %in% names(fit))) {
-    stop_argument(fit, "a fit from coevrj()", arg, call)
-  }
-  fit
 }
 
 check_variables <- function(x, fit, arg = caller_arg(x), call = caller_env()) {
@@ -55,7 +50,10 @@ check_variables <- function(x, fit, arg = caller_arg(x), call = caller_env()) {
 # For each run, one field of its draws after burn-in.
 kept_draws <- function(fit, field) {
   if (length(fit$kept) == 0L) {
-    stop_coevrs("data", "The fit has no draws yet. Carry on with {.fn coevrj_resume}.", NULL)
+    stop_coevrs("data", c(
+      "The fit has no draws: it ended in its warm-up.",
+      i = "{.fn coevrj_resume} carries on from it."
+    ), NULL)
   }
   lapply(fit$runs, function(run) run$draws[[field]][fit$kept])
 }
@@ -64,9 +62,14 @@ kept_iterations <- function(fit) {
   kept_draws(fit, "iteration")[[1L]]
 }
 
+# What Rust lists for each draw.
+drawn_variables <- function(variables) {
+  union(c("log_lik", "tree_length", "n_pairs"), variables)
+}
+
 # An array of draws by runs by variables.
 scalar_draws <- function(fit) {
-  all <- c("log_lik", "tree_length", "n_pairs", unlist(parameter_variables, use.names = FALSE))
+  all <- drawn_variables(fit$variables)
   draws <- array(
     unlist(kept_draws(fit, "scalars")), c(length(all), length(fit$kept), length(fit$runs)),
     list(all, NULL, NULL)

@@ -9,7 +9,7 @@ with_burn_in <- function(fit) {
   iterations <- fit$runs[[1L]]$draws$iteration[seq_len(common)]
   warm <- which(iterations > max(vapply(fit$runs, `[[`, 0, "warm_up")))
   fit$warmed_up <- length(warm) >= least_draws
-  fit$kept <- if (fit$warmed_up) warm else which(seq_len(common) > common / 2)
+  fit$kept <- warm
   if (fit$warmed_up) {
     # A chain that is still drifting has fewer effective draws with its start than without.
     watched <- intersect(c("log_lik", "tree_length", "n_pairs"), fit$variables)
@@ -21,7 +21,7 @@ with_burn_in <- function(fit) {
     }, 0)
     fit$kept <- warm[starts[[which.max(ess)]]:length(warm)]
   }
-  fit$burn_in <- c(0, iterations)[[c(fit$kept, 1L)[[1L]]]]
+  fit$burn_in <- if (length(warm) > 0L) c(0, iterations)[[fit$kept[[1L]]]] else iterations_done(fit)
   fit
 }
 
@@ -30,53 +30,86 @@ by_variable <- function(draws, diagnostic) {
   suppressWarnings(apply(draws, 3L, diagnostic))
 }
 
-# Adds the diagnostics and `unmet`, the tests that fail, to a fit with its burn-in. With
-# `thorough = FALSE`, the dearer tests are skipped once one has failed.
-judge <- function(fit, thorough = TRUE) {
-  until <- fit$until
-  found <- list(
-    ess = NA_real_, rhat = NA_real_, asdsf = NA_real_, pair_agreement = NA_real_,
-    split_error = NA_real_
+# The measures of convergence: how each is computed from a fit with its burn-in, and how many times
+# as many draws would bring its `value` within the limit. A test passes if that is at most 1.
+convergence_tests <- list(
+  ess = list(
+    # A variable that never varies has neither an ESS nor an R-hat.
+    measure = function(fit) {
+      min(Inf, by_variable(scalar_draws(fit), posterior::ess_bulk), na.rm = TRUE)
+    },
+    shortfall = function(value, until) wanted_ess(until) / value
+  ),
+  rhat = list(
+    measure = function(fit) max(1, by_variable(scalar_draws(fit), posterior::rhat), na.rm = TRUE),
+    shortfall = function(value, until) (value - 1) / (until$rhat - 1)
+  ),
+  asdsf = list(
+    measure = function(fit) split_disagreement(fit),
+    shortfall = function(value, until) (value / until$asdsf)^2
+  ),
+  pair_agreement = list(
+    measure = function(fit) pair_agreement(fit),
+    shortfall = function(value, until) until$pair_agreement / max(value, 0.5 * until$pair_agreement)
+  ),
+  pair_error = list(
+    measure = function(fit) pair_error(fit),
+    shortfall = function(value, until) 2 * value^2 * wanted_ess(until)
   )
-  unmet <- "warm_up"
-  if (fit$warmed_up) {
-    draws <- scalar_draws(fit)
-    # A variable that never varies has neither diagnostic.
-    found$ess <- min(Inf, by_variable(draws, posterior::ess_bulk), na.rm = TRUE)
-    unmet <- if (found$ess < if (is.finite(until$ess)) until$ess else coevrj_until()$ess) "ess"
+)
+
+tree_tests <- c("ess", "rhat", "asdsf")
+goal_tests <- list(all = c(tree_tests, "pair_agreement"), pairs = "pair_error")
+
+wanted_ess <- function(until) {
+  if (is.finite(until$ess)) until$ess else coevrj_until()$ess
+}
+
+# A perfect value against a limit of perfection, 0 / 0, passes.
+shortfall <- function(test, value, until) {
+  max(0, convergence_tests[[test]]$shortfall(value, until), na.rm = TRUE)
+}
+
+# Adds the diagnostics and `unmet`, the tests of the goal that fail, to a fit with its burn-in.
+judge <- function(fit) {
+  measures <- c(lapply(convergence_tests, `[[`, "measure"), split_error = split_error)
+  found <- lapply(measures, function(measure) if (fit$warmed_up) measure(fit) else NA_real_)
+  failing <- function(tests) {
+    if (!fit$warmed_up) {
+      return("warm_up")
+    }
+    Filter(function(test) shortfall(test, found[[test]], fit$until) > 1, tests)
   }
-  if (fit$warmed_up && (thorough || is.null(unmet))) {
-    found$rhat <- max(1, by_variable(draws, posterior::rhat), na.rm = TRUE)
-    found$asdsf <- split_disagreement(fit)
-    found$pair_agreement <- pair_agreement(fit)
-    found$split_error <- if (thorough) split_error(fit) else NA_real_
-    unmet <- c(
-      unmet,
-      if (found$rhat > until$rhat) "rhat",
-      if (found$asdsf > until$asdsf) "asdsf",
-      if (found$pair_agreement < until$pair_agreement) "pair_agreement"
-    )
-  }
-  fit[c("diagnostics", "unmet", "converged")] <- list(found, as.character(unmet), is.null(unmet))
+  fit$diagnostics <- found
+  fit$unmet <- failing(goal_tests[[fit$until$goal]])
+  fit$converged <- length(fit$unmet) == 0L
+  fit$tree_converged <- length(failing(tree_tests)) == 0L
   fit
 }
 
-# At the end of a round: `NULL` if the analysis may stop, or else how many iterations it is likely
-# to need, which is 0 if there is no telling.
+# The length of a usual analysis, in warm-ups. It stands in until there are draws to judge by.
+usual_length <- c(all = 15, pairs = 8)
+
+# `NULL` if the analysis may stop, or else how many iterations it is likely to need in all.
 iterations_needed <- function(fit, allowance = refining_iterations(fit)) {
   fit <- with_burn_in(fit)
   done <- iterations_done(fit)
-  times_as_many_draws <- function(times) round(fit$burn_in + (done - fit$burn_in) * times)
+  times_as_many_draws <- function(times) ceiling(fit$burn_in + (done - fit$burn_in) * times)
   if (!fit$warmed_up) {
-    return(0)
+    return(max(2 * done, usual_length[[fit$until$goal]] * fit$spec$warm_up))
   }
-  shortfall <- if (done < 4 * allowance) (split_error(fit) / split_goal(fit))^2 else 0
-  longest <- allowance * min(4, shortfall)
-  if (isTRUE(shortfall > 1 && done < longest)) {
-    return(min(round(longest), times_as_many_draws(shortfall)))
+  times <- if (done < 4 * allowance) (split_error(fit) / split_goal(fit))^2 else 0
+  longest <- allowance * min(4, times)
+  if (isTRUE(times > 1 && done < longest)) {
+    return(min(round(longest), times_as_many_draws(times)))
   }
-  verdict <- judge(fit, thorough = FALSE)
-  if (!verdict$converged) times_as_many_draws(fit$until$ess / verdict$diagnostics$ess)
+  for (test in goal_tests[[fit$until$goal]]) {
+    times <- shortfall(test, convergence_tests[[test]]$measure(fit), fit$until)
+    if (times > 1) {
+      return(times_as_many_draws(times))
+    }
+  }
+  NULL
 }
 
 # One field of the kept draws, in the groups that are compared: the runs, or the halves of one.
@@ -127,6 +160,24 @@ refining_iterations <- function(fit) {
   min(3e4, 6e10 / (rs_rj_cache_bytes(spec) * (1 + spec$chains) / 2))
 }
 
+# The largest Monte Carlo standard error of a pair's probability, from the means of batches. They
+# are few and long, since pairs follow the tree, which moves slowly.
+pair_error <- function(fit) {
+  n_batches <- max(2L, ceiling(8 / length(fit$runs)))
+  size <- length(fit$kept) %/% n_batches
+  fit$kept <- utils::tail(fit$kept, n_batches * size)
+  draws <- do.call(c, kept_draws(fit, "pairs"))
+  keys <- pair_keys(pair_columns(unlist(draws)), fit$n_sites)
+  if (length(keys) == 0L) {
+    return(0)
+  }
+  n_batches <- length(draws) / size
+  batch <- rep((seq_along(draws) - 1L) %/% size, lengths(draws) / 3L)
+  pair <- match(keys, unique(keys))
+  shares <- matrix(tabulate(pair + batch * max(pair), max(pair) * n_batches), max(pair)) / size
+  sqrt(max(rowSums((shares - rowMeans(shares))^2)) / (n_batches - 1) / n_batches)
+}
+
 pair_agreement <- function(fit) {
   groups <- compared_draws(fit, "pairs")
   tables <- lapply(groups, pair_table, n_sites = fit$n_sites)
@@ -144,10 +195,25 @@ pair_agreement <- function(fit) {
 unmet_reasons <- function(fit) {
   found <- lapply(fit$diagnostics, signif, 3L)
   c(
-    warm_up = "It has too few draws after its warm-up.",
+    warm_up = if (length(fit$kept) == 0L) {
+      "It ended in its warm-up, and has no draws."
+    } else {
+      "It has too few draws after its warm-up."
+    },
+    pair_error = paste0("A pair's probability has a standard error of ", found$pair_error, "."),
     ess = paste0("The smallest effective sample size is ", round(found$ess), "."),
     rhat = paste0("The largest R-hat is ", found$rhat, "."),
     asdsf = paste0("The runs' split frequencies differ by ", found$asdsf, " (ASDSF)."),
     pair_agreement = paste0("The runs agree on ", 100 * found$pair_agreement, "% of likely pairs.")
   )[fit$unmet]
+}
+
+# What a reader of the fit's pairs, or of its trees, must be told; or NULL.
+pairs_note <- function(fit) {
+  if (!fit$converged) "This analysis has NOT CONVERGED."
+}
+
+tree_note <- function(fit) {
+  pairs_note(fit) %||%
+    if (!fit$tree_converged) "The pairs have settled; the tree has NOT CONVERGED."
 }

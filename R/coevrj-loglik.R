@@ -10,7 +10,8 @@
 #' @param pair_model `"coev"` or `"rna"`.
 #' @param ... The parameters, named as for `fixed` in [coevrj()]. The defaults are `shape = 1`,
 #'   equal `rates` and `freqs`, `nu = 2`, \code{r = 1, d = 20, s = 1}, `doublets = c(8, 6, 2, 1)`,
-#'   `kappa = 3` and `double = 1`. Rates vary across pairs if `pair_shape` is given.
+#'   `kappa = 3` and `double = 1`. Rates vary across pairs if `pair_shape` is given. With a
+#'   `partition`, `part_rate` multiplies the branch lengths for each part's single sites.
 #' @param by_site Return a value for each column? The two sites of a pair get half of it each.
 #' @return The log-likelihood.
 #' @examples
@@ -23,17 +24,19 @@
 #' )
 #' @export
 coevrj_loglik <- function(alignment, tree, pairs = NULL, ..., pair_model = c("coev", "rna"),
-                          site_model = c("gtr_gamma", "jc"), by_site = FALSE) {
+                          site_model = c("gtr_gamma", "jc"), by_site = FALSE, partition = NULL) {
   bases <- check_alignment(alignment, min_sequences = 3L)
   tree <- match_sequences(check_tree(tree), rownames(bases))
   pair_model <- check_choice(pair_model, c("coev", "rna"))
-  model <- coevrj_model(pair_model, site_model, "pair_shape" %in% ...names())
+  parts <- resolve_partition(partition, alignment, bases)
+  model <- coevrj_model(pair_model, site_model, "pair_shape" %in% ...names(), parts)
   given <- check_values(list(...), model, arg = "...")
-  model$values[names(given)] <- given
+  model$parameters <- model_parameters(model, given)
+  model$bases <- bases
   check_flag(by_site)
   numbers <- pair_numbers(pairs, ncol(bases), pair_model)
   found <- with_run(
-    function(run) rs_rj_loglik(model, bases, tree_spec(tree), as.vector(numbers), run),
+    function(run) rs_rj_loglik(model, tree_spec(tree), as.vector(numbers), run),
     1L, "Computing"
   )
   found$sites[numbers[1:2, ]] <- rep(found$pairs / 2, each = 2L)

@@ -9,6 +9,7 @@
 #'   posterior mean), `std.error` (the posterior standard deviation), `conf.low`, `conf.high`, `ess`
 #'   and `rhat`.
 #' * `glance()`: one row that describes the analysis and its convergence; see [coevrj_until()].
+#'   `no_pairs` is the posterior probability that no sites pair at all.
 #' * `summary()`: a list of the `fit`, its tidy `parameters`, and how often each of the `moves` was
 #'   proposed and accepted after the warm-up.
 #' * `coef()`, `vcov()` and `confint()`: the posterior means, covariances and intervals.
@@ -19,22 +20,31 @@
 #' glance(fit)
 #' @export
 summary.coevrj <- function(object, ...) {
+  object <- check_fit(object)
   tally <- matrix(Reduce(`+`, lapply(object$runs, `[[`, "tally")), 2L)
-  moves <- data.frame(move = move_names, proposed = tally[1L, ], accepted = tally[2L, ])
-  summary <- list(fit = object, parameters = tidy(object), moves = moves[moves$proposed > 0, ])
+  moves <- data.frame(
+    move = move_names[seq_len(ncol(tally))], proposed = tally[1L, ], accepted = tally[2L, ]
+  )
+  parameters <- if (length(object$kept) > 0L) tidy(object)
+  summary <- list(fit = object, parameters = parameters, moves = moves[moves$proposed > 0, ])
   structure(summary, class = "summary.coevrj")
 }
 
 # In Rust's order.
 move_names <- c(
   "branch length", "interchange", "prune and regraft", "site parameters", "pair parameters",
-  "birth or death", "partner exchange", "mix two pairs", "merge or split", "profile", "swap chains"
+  "birth or death", "partner exchange", "mix two pairs", "merge or split", "profile", "swap chains",
+  "grow or trim a helix"
 )
 
 #' @export
 print.summary.coevrj <- function(x, ...) {
-  cat(describe_fit(x$fit), "", sep = "\n")
-  table <- x$parameters
+  print_lines(describe_fit(check_fit(x$fit)))
+  if (is.null(x$parameters)) {
+    return(invisible(x))
+  }
+  cat("\n")
+  table <- as.data.frame(x$parameters)
   table[2:5] <- lapply(table[2:5], formatC, digits = 4L, format = "fg")
   table[c("ess", "rhat")] <- list(round(table$ess), round(table$rhat, 3L))
   print(table, row.names = FALSE)
@@ -45,80 +55,122 @@ print.summary.coevrj <- function(x, ...) {
 
 #' @export
 print.coevrj <- function(x, ...) {
-  pairs <- if (x$spec$pair_model != "none") "coevrj_pairs(), "
-  onward <- paste0("Next: ", pairs, "coevrj_consensus(), summary(), plot().")
-  cat(describe_fit(x), onward, sep = "\n")
+  fit <- check_fit(x)
+  print_lines(describe_fit(fit))
+  print_hint(if (length(fit$kept) == 0L) {
+    "coevrj_resume()."
+  } else {
+    pairs <- if (fit$spec$pair_model != "none") "coevrj_pairs(), "
+    paste0(pairs, "coevrj_consensus(), summary(), plot().")
+  })
   invisible(x)
 }
 
+print_lines <- function(lines) {
+  for (line in lines) print_text(line)
+}
+
 describe_fit <- function(fit) {
-  spec <- fit$spec
   about <- glance(fit)
+  parts <- fit$spec[["part_names"]]
+  dropped <- fit[["dropped"]]$sequence
   c(
     paste0(
       "CoevRJ: ", big_number(about$n_taxa), " sequences, ", big_number(about$n_sites), " sites (",
       big_number(fit$n_variable), " variable)"
     ),
+    if (length(dropped) > 0L) paste("Left out, without data:", examples(dropped)),
+    paste("Model:", describe_model(fit$spec)),
+    if (!is.null(parts)) paste("Parts:", examples(parts, 9L)),
     paste0(
-      "Model: ", c(gtr_gamma = "GTR+G4", jc = "JC")[[spec$site_model]], " sites, ",
-      c(coev = "Coev", rna = "RNA", none = "no")[[spec$pair_model]], if (spec$pair_gamma) "+G4",
-      " pairs", if (identical(spec$profiles, "shared")) " with shared profiles",
-      if (!spec$free_topology) ", fixed topology", if (!spec$free_lengths) " and lengths",
-      if (spec$power == 0) "; PRIOR ONLY"
-    ),
-    cli::pluralize(
-      "{about$runs} run{?s} of {big_number(about$iterations)} iterations; ",
-      "{big_number(about$draws)} draws after a burn-in of {big_number(about$burn_in)}"
+      cli::pluralize("{about$runs} run{?s} of {big_number(about$iterations)} iterations"),
+      if (about$draws > 0L) {
+        sprintf(
+          "; %s draws after a burn-in of %s", big_number(about$draws), big_number(fit$burn_in)
+        )
+      }
     ),
     describe_convergence(fit),
-    if (spec$pair_model != "none" && about$draws > 0L) describe_pairs(fit)
+    if (!is.na(about$no_pairs)) describe_pairs(fit, about)
+  )
+}
+
+describe_model <- function(spec) {
+  paste0(
+    c(gtr_gamma = "GTR+G4", jc = "JC")[[spec$site_model]], " sites",
+    if (!is.null(spec[["part_names"]])) paste(" in", length(spec$part_names), "parts"), ", ",
+    c(coev = "Coev", rna = "RNA", none = "no")[[spec$pair_model]], if (spec$pair_gamma) "+G4",
+    " pairs", if (spec$profiles == "shared") " with shared profiles",
+    if (spec$stacking && spec$pair_model != "none") " that stack",
+    if (!spec$free_topology) ", fixed topology", if (!spec$free_lengths) " and lengths",
+    if (spec$power == 0) "; PRIOR ONLY"
   )
 }
 
 describe_convergence <- function(fit) {
-  if (!fit$converged) {
-    return(c("NOT CONVERGED: do not rely on these results.", paste(" ", unmet_reasons(fit))))
-  }
   found <- fit$diagnostics
+  if (!fit$converged) {
+    return(c("NOT CONVERGED: do not rely on these results.", unname(unmet_reasons(fit))))
+  }
+  if (fit$until$goal == "pairs") {
+    return(c(
+      sprintf("Converged for the pairs: largest standard error %.3f", found$pair_error),
+      if (!fit$tree_converged) "The tree and the parameters have not converged."
+    ))
+  }
   paste0(
     sprintf("Converged: ESS %.0f, R-hat %.3f, ASDSF %.3f", found$ess, found$rhat, found$asdsf),
     sprintf(", largest standard error of a split %.3f", found$split_error)
   )
 }
 
-describe_pairs <- function(fit) {
+describe_pairs <- function(fit, about) {
   pairs <- coevrj_pairs(fit, 0.5)
-  sure <- pairs$probability > 0.95
-  paste0(
-    "Pairs: ", sum(sure), " with probability above 0.95",
-    if (!is.null(fit$structure)) {
-      paste0(" (", sum(pairs$in_structure[sure]), " of the ", nrow(fit$structure), " known)")
+  sure <- pairs$significant
+  bound <- paste("below", signif(3 / about$draws, 1L))
+  c(
+    paste0(
+      "Pairs: ", sum(sure), " with probability above 0.95",
+      if (!is.null(fit$structure)) {
+        paste0(" (", sum(pairs$in_structure[sure]), " of the ", nrow(fit$structure), " known)")
+      },
+      ", ", sum(pairs$probability > 0.5), " above 0.5"
+    ),
+    if (any(sure)) {
+      sprintf("Expected false discovery rate above 0.95: %.1f%%", 100 * max(pairs$q[sure]))
     },
-    ", ", sum(pairs$probability > 0.5), " above 0.5"
+    paste(
+      "Probability that there are no pairs:",
+      if (about$no_pairs > 0) signif(about$no_pairs, 2L) else bound
+    )
   )
 }
 
 #' @rdname summary.coevrj
 #' @export
 tidy.coevrj <- function(x, level = 0.95, ...) {
+  x <- check_fit(x)
   draws <- scalar_draws(x)
   limits <- stats::confint(x, level = level)
-  data.frame(
+  new_table(data.frame(
     term = x$variables, estimate = stats::coef(x), std.error = apply(draws, 3L, stats::sd),
     conf.low = limits[, 1L], conf.high = limits[, 2L],
     ess = by_variable(draws, posterior::ess_bulk), rhat = by_variable(draws, posterior::rhat),
     row.names = NULL
-  )
+  ))
 }
 
 #' @rdname summary.coevrj
 #' @export
 glance.coevrj <- function(x, ...) {
-  data.frame(
+  x <- check_fit(x)
+  has_pairs <- x$spec$pair_model != "none" && length(x$kept) > 0L
+  new_table(data.frame(
     n_taxa = length(x$taxa), n_sites = x$n_sites, runs = length(x$runs), chains = x$spec$chains,
     iterations = iterations_done(x), burn_in = x$burn_in, draws = length(x$kept) * length(x$runs),
-    x$diagnostics, converged = x$converged
-  )
+    x$diagnostics, converged = x$converged, tree_converged = x$tree_converged,
+    no_pairs = if (has_pairs) mean(scalar_draws(x)[, , "n_pairs"] == 0) else NA_real_
+  ))
 }
 
 #' @rdname summary.coevrj
@@ -143,5 +195,6 @@ confint.coevrj <- function(object, parm = object$variables, level = 0.95, ...) {
 }
 
 pooled_draws <- function(fit) {
+  fit <- check_fit(fit)
   matrix(scalar_draws(fit), ncol = length(fit$variables), dimnames = list(NULL, fit$variables))
 }

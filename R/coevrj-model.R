@@ -1,10 +1,11 @@
 # The substitution models and their parameters, as Rust takes them.
 
-# The variables of each parameter, in Rust's order. Those with several are shares that sum to 1.
+# The variables of each parameter. Those with several are shares that sum to 1.
 parameter_variables <- list(
   shape = "shape",
   rates = paste0("rate_", c("AC", "AG", "AT", "CG", "CT", "GT")),
   freqs = paste0("freq_", c("A", "C", "G", "T")),
+  part_rate = "part_rate",
   nu = "nu",
   pair_shape = "pair_shape",
   rds = c("r", "d", "s"),
@@ -14,17 +15,21 @@ parameter_variables <- list(
 )
 
 default_values <- list(
-  shape = 1, rates = rep(1 / 6, 6L), freqs = rep(0.25, 4L), nu = 2, pair_shape = 1,
+  shape = 1, rates = rep(1 / 6, 6L), freqs = rep(0.25, 4L), part_rate = 1, nu = 2, pair_shape = 1,
   rds = c(1, 20, 1) / 22, doublets = c(8, 6, 2, 1) / 17, kappa = 3, double = 1
 )
 
-# `uses` names the parameters that the model has.
-coevrj_model <- function(pair_model, site_model, pair_gamma, call = caller_env()) {
+# Each part of an alignment has its own.
+part_parameters <- c("part_rate", "shape", "rates", "freqs")
+
+# `uses` names the parameters that the model has. `parts` is from resolve_partition().
+coevrj_model <- function(pair_model, site_model, pair_gamma, parts = NULL, call = caller_env()) {
   pair_model <- check_choice(pair_model, c("coev", "rna", "none"), call = call)
   site_model <- check_choice(site_model, c("gtr_gamma", "jc"), call = call)
   pair_gamma <- check_flag(pair_gamma %||% (pair_model == "rna"), "pair_gamma", call) &&
     pair_model != "none"
   uses <- c(
+    if (!is.null(parts$names)) "part_rate",
     if (site_model == "gtr_gamma") c("shape", "rates", "freqs"),
     if (pair_model != "none") "nu",
     if (pair_gamma) "pair_shape",
@@ -35,8 +40,25 @@ coevrj_model <- function(pair_model, site_model, pair_gamma, call = caller_env()
   )
   list(
     pair_model = pair_model, site_model = site_model, pair_gamma = pair_gamma, uses = uses,
-    values = default_values
+    part_of = parts$of, part_names = parts$names
   )
+}
+
+# Each parameter of each part, as Rust takes it and in the order of its draws: its `name`, `part`
+# and `value`, and the names of its `variables`. `values` replace the defaults.
+model_parameters <- function(model, values) {
+  of_name <- function(name) {
+    value <- values[[name]] %||% default_values[[name]]
+    parts <- if (name %in% part_parameters) model[["part_names"]]
+    suffixes <- if (is.null(parts)) "" else paste0("[", parts, "]")
+    lapply(seq_along(suffixes), function(part) {
+      list(
+        name = name, part = part, value = if (is.list(value)) value[[part]] else value,
+        variables = paste0(parameter_variables[[name]], suffixes[[part]])
+      )
+    })
+  }
+  do.call(c, c(list(list()), lapply(model$uses, of_name)))
 }
 
 # Checks the user's list of values. Returns them by parameter, with r, d and s as one.
@@ -55,17 +77,29 @@ check_values <- function(values, model, also = NULL, arg = caller_arg(values),
   }
   checked <- list()
   for (name in setdiff(names(values), also)) {
-    n <- max(1L, length(parameter_variables[[name]]))
-    value <- in_variable_order(values[[name]], name, call)
-    checked[[name]] <- check_positive(value, n, FALSE, name, call)
+    parts <- if (name %in% part_parameters) model[["part_names"]]
+    checked[[name]] <- check_value(values[[name]], name, parts, call)
   }
   rds <- unlist(checked[c("r", "d", "s")], use.names = FALSE)
   if (length(rds) %in% 1:2) {
     stop_coevrs("argument", "Give {.arg r}, {.arg d} and {.arg s} together.", call)
   }
-  checked$rds <- rds
-  checked <- checked[setdiff(names(checked), c("r", "d", "s"))]
-  lapply(checked, function(x) if (length(x) > 1L) x / sum(x) else x)
+  checked$rds <- if (!is.null(rds)) rds / sum(rds)
+  checked[setdiff(names(checked), c("r", "d", "s"))]
+}
+
+# One value for all `parts`, or a list with a value for each.
+check_value <- function(value, name, parts, call) {
+  n <- max(1L, length(parameter_variables[[name]]))
+  if (!is.null(parts) && (is.list(value) || n == 1L && length(value) > 1L)) {
+    place <- if (is.null(names(value))) seq_along(parts) else match(parts, names(value))
+    if (length(value) != length(parts) || anyNA(place)) {
+      stop_argument(value, paste("one value, or one for each of", examples(parts)), name, call)
+    }
+    return(lapply(unname(value[place]), check_value, name, NULL, call))
+  }
+  value <- check_positive(in_variable_order(value, name, call), n, FALSE, name, call)
+  if (n > 1L) value / sum(value) else value
 }
 
 # Named shares, such as c(T = 0.1, C = 0.2, A = 0.3, G = 0.4), may come in any order.
@@ -84,7 +118,6 @@ in_variable_order <- function(x, name, call = caller_env()) {
 
 # A checked tree whose tips are numbered as the sequences are.
 match_sequences <- function(tree, taxa, call = caller_env()) {
-  tree$tip.label <- spelled_as(tree$tip.label, taxa)
   only_data <- setdiff(taxa, tree$tip.label)
   only_tree <- setdiff(tree$tip.label, taxa)
   if (length(only_data) + length(only_tree) > 0L) {

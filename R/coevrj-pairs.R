@@ -2,20 +2,26 @@
 #'
 #' The pairs that a CoevRJ fit sampled, the most probable first.
 #'
-#' The Bayes factor is the paper's: a pair's posterior odds over its odds if the sampled number of
-#' pairs were placed at random. A pair is `significant` if twice its logarithm exceeds 10. That is a
-#' low bar, since any one pair is very unlikely beforehand: a significant pair may well be false.
-#' To call pairs, use `probability`; the paper takes those above 0.95.
+#' A pair is `significant` if its probability is above 0.95, as in the paper's own calls. That keeps
+#' the false discovery rate below 5%, if the model is right; `q` gives the rate itself.
 #'
 #' @param fit A fit from [coevrj()].
 #' @param min_probability Leave out the pairs that are less probable than this.
+#' @param reference The name of a sequence, in whose own numbering to give the sites.
 #' @return A data frame with the columns
 #'   * `site1`, `site2`: columns of the alignment, the lesser first;
 #'   * `probability`: the share of draws that hold the pair;
 #'   * `profile`: its commonest profile, such as `"AT,CG"`; `NA` under `"rna"`;
-#'   * `bayes_factor`: `Inf` if every draw holds the pair;
+#'   * `bayes_factor`: the paper's, which is the pair's posterior odds over its odds if the sampled
+#'     number of pairs were placed at random. Chance pairs reach the thousands. It is `Inf` if every
+#'     draw holds the pair;
 #'   * `significant`;
-#'   * `in_structure`, if the alignment came with known pairs: whether the pair is one of them.
+#'   * `in_structure`, if the alignment came with known pairs: whether the pair is one of them;
+#'   * `q`: the expected share of false pairs, among those that are at least as probable;
+#'   * `n_sequences`: how many sequences show both bases, without gap or ambiguity;
+#'   * `position1`, `position2`, with a `reference`: the sites' places in it, or `NA` at its gaps;
+#'   * `part1`, `part2`, if the alignment has parts;
+#'   * `codon_position1`, `codon_position2`, if it has codons: 1, 2 or 3.
 #' @examples
 #' set.seed(1)
 #' simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 100, n_pairs = 5)
@@ -23,22 +29,36 @@
 #' coevrj_pairs(fit, min_probability = 0.5)
 #' coevrj_dot_bracket(fit)
 #' @export
-coevrj_pairs <- function(fit, min_probability = 0.01) {
-  check_fit(fit)
+coevrj_pairs <- function(fit, min_probability = 0.01, reference = NULL) {
+  fit <- check_fit(fit)
   min_probability <- check_number(min_probability, 0, 1)
   pairs <- pair_table(do.call(c, kept_draws(fit, "pairs")), fit$n_sites, profiles = TRUE)
   prior <- sum(pairs$probability) / choose(fit$n_sites, 2)
+  pairs <- pairs[order(-pairs$probability, pairs$key), ]
+  pairs <- pairs[pairs$probability >= min_probability, ]
   pairs$bayes_factor <- pairs$probability / (1 - pairs$probability) / (prior / (1 - prior))
   pairs$bayes_factor[pairs$probability == prior] <- 1
-  pairs$significant <- 2 * log(pairs$bayes_factor) > 10
+  pairs$significant <- pairs$probability > significant_probability
   if (!is.null(fit$structure)) {
     pairs$in_structure <- pairs$key %in% pair_keys(fit$structure, fit$n_sites)
   }
-  pairs <- pairs[order(-pairs$probability, pairs$key), names(pairs) != "key"]
-  pairs <- pairs[pairs$probability >= min_probability, ]
-  rownames(pairs) <- NULL
-  pairs
+  n_as_probable <- rank(-pairs$probability, ties.method = "max")
+  pairs$q <- cumsum(1 - pairs$probability)[n_as_probable] / n_as_probable
+  pairs$n_sequences <- sequences_showing(pairs, fit$spec$bases)
+  of_sites <- Filter(length, list(
+    position = if (!is.null(reference)) {
+      match(seq_len(fit$n_sites), reference_sequence(fit, reference, environment())$columns)
+    },
+    part = fit$spec[["part_names"]][fit$spec$part_of],
+    codon_position = fit[["codon"]]
+  ))
+  for (name in names(of_sites)) {
+    pairs[paste0(name, 1:2)] <- list(of_sites[[name]][pairs$site1], of_sites[[name]][pairs$site2])
+  }
+  new_table(as.list(pairs)[names(pairs) != "key"])
 }
+
+significant_probability <- 0.95
 
 pair_keys <- function(pairs, n_sites) {
   (pairs$site1 - 1) * n_sites + pairs$site2
@@ -70,30 +90,8 @@ pair_table <- function(draws, n_sites, profiles = FALSE) {
   table
 }
 
-#' @rdname coevrj_pairs
-#' @param threshold Show the pairs whose probability is above this. It is at least 0.5, so that no
-#'   site has two partners.
-#' @return `coevrj_dot_bracket()` returns one string with a character for each column. Pairs that
-#'   cross others take `[]`, `{}`, `<>` and then the letters `Aa` to `Zz`, as in Stockholm files.
-#' @export
-coevrj_dot_bracket <- function(fit, threshold = 0.95) {
-  threshold <- check_number(threshold, 0.5, 1)
-  pairs <- coevrj_pairs(fit, threshold)
-  pairs <- pairs[pairs$probability > threshold, ]
-  crosses <- outer(pairs$site1, pairs$site1, "<") & outer(pairs$site2, pairs$site1, ">") &
-    outer(pairs$site2, pairs$site2, "<")
-  crosses <- crosses | t(crosses)
-  kind <- integer(nrow(pairs))
-  for (pair in order(rowSums(crosses))) {
-    kind[[pair]] <- setdiff(seq_len(nrow(pairs)), kind[crosses[, pair]])[[1L]]
-  }
-  shown <- kind <= length(opening_brackets)
-  if (!all(shown)) {
-    warn_coevrs("brackets", "{sum(!shown)} pair{?s} cross{?es/} too many others to be written in
-                             brackets, and {?is/are} left out.")
-  }
-  symbols <- rep(".", fit$n_sites)
-  symbols[pairs$site1[shown]] <- opening_brackets[kind[shown]]
-  symbols[pairs$site2[shown]] <- closing_brackets[kind[shown]]
-  paste(symbols, collapse = "")
+# How many sequences show both bases of each pair.
+sequences_showing <- function(pairs, bases) {
+  shown <- matrix(as.integer(bases) %in% c(1L, 2L, 4L, 8L), nrow(bases))
+  as.integer(colSums(shown[, pairs$site1, drop = FALSE] & shown[, pairs$site2, drop = FALSE]))
 }

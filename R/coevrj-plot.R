@@ -5,13 +5,15 @@
 #'   * `"arcs"`: the pairs as arcs above the sites, with the known pairs below.
 #'   * `"contacts"`: the pairs above the diagonal of a contact map, with the known pairs below it.
 #'   * `"trace"`: each run's draws after burn-in.
-#'   * `"tree"`: the consensus tree, rooted at its midpoint for display, with the probability of
-#'     each split that is below 0.995.
+#'   * `"tree"`: the consensus tree, rooted on `outgroup` or else at its midpoint, with the
+#'     probability of each split that is below 0.995. Above 80 sequences, the probabilities are
+#'     colours, and only the names that have room are shown.
 #' @param known The known pairs: a data frame of `site1` and `site2`, or `NULL`. By default, those
 #'   that came with the alignment.
 #' @param min_probability Draw the pairs that are at least this probable.
 #' @param variables The variables to trace; by default all but the GTR rates and frequencies.
-#' @param ... Not used.
+#' @param ... Must be empty. Add ggplot2's layers to the result to change it.
+#' @param outgroup The names of the sequences to root the tree on.
 #' @return A ggplot.
 #' @seealso [coevrj_compare_trees()]
 #' @examples
@@ -22,7 +24,9 @@
 #' plot(fit, "tree")
 #' @export
 plot.coevrj <- function(x, type = NULL, known = x$structure, min_probability = 0.5,
-                        variables = NULL, ...) {
+                        variables = NULL, ..., outgroup = NULL) {
+  check_no_dots(...)
+  x <- check_fit(x)
   type <- type %||% if (x$spec$pair_model == "none") "tree" else "arcs"
   type <- check_choice(type, c("arcs", "contacts", "trace", "tree"))
   if (type %in% c("arcs", "contacts") && !is.null(known)) {
@@ -32,14 +36,10 @@ plot.coevrj <- function(x, type = NULL, known = x$structure, min_probability = 0
     arcs = plot_arcs(plotted_pairs(x, known, min_probability), x$n_sites),
     contacts = plot_contacts(plotted_pairs(x, known, min_probability), x$n_sites),
     trace = plot_traces(x, variables),
-    tree = plot_consensus(coevrj_consensus(x))
+    tree = plot_consensus(x, outgroup)
   )
-  figure + convergence_caption(x)
-}
-
-convergence_caption <- function(...) {
-  converged <- vapply(list(...), `[[`, NA, "converged")
-  ggplot2::labs(caption = if (!all(converged)) "NOT CONVERGED: do not rely on this.")
+  note <- if (type %in% c("trace", "tree")) tree_note(x) else pairs_note(x)
+  figure + ggplot2::labs(caption = note)
 }
 
 pair_colours <- c(
@@ -90,12 +90,13 @@ plot_arcs <- function(marks, n_sites) {
   points <- marks[rep(marks$arc, each = length(angles)), ]
   radius <- (points$site2 - points$site1) / 2
   points$x <- points$site1 + radius * (1 - rep(cos(angles), nrow(marks)))
-  # The square root keeps short helices visible beside long-range pairs.
-  points$y <- points$side * sqrt(radius) * rep(sin(angles), nrow(marks))
+  # Even neighbours get an arc a third as high as the widest possible.
+  height <- 0.5 + log(2 * radius) / log(max(2, n_sites))
+  points$y <- points$side * height * rep(sin(angles), nrow(marks))
   ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_path(
       ggplot2::aes(group = .data$arc, colour = .data$kind, alpha = .data$probability),
-      linewidth = if (n_sites > 500L) 0.25 else 0.6
+      linewidth = if (nrow(marks) > 300L) 0.3 else 0.6
     ) +
     ggplot2::annotate("segment", x = 1, xend = n_sites, y = 0, yend = 0) +
     ggplot2::scale_y_continuous(breaks = NULL) +

@@ -14,8 +14,12 @@
 #'   learnt with them. Chance pairs stay rare. The price is that fewer true pairs are called when
 #'   sequences and pairs are few, and that an unusual profile needs more evidence than a common one.
 #'
-#' `"auto"` takes the shared prior. A toy alignment of at most 10 columns gets the paper's, so that
-#' the result can be checked against the paper's formula by enumeration.
+#' `"auto"` takes the shared prior.
+#'
+#' @section Stacking:
+#' Base pairs come in helices. With `stacking`, a pair that lies directly inside or around another
+#' needs less evidence than a lone one. How much less is learnt from the pairs that are found, and
+#' the prior on their number stays the same.
 #'
 #' @param branch_rate The rate of the exponential prior on each branch length.
 #' @param shape_rate The rate of the exponential prior on the gamma shape of single sites.
@@ -35,6 +39,13 @@
 #' @param only Ignore the likelihood, and sample from the prior alone? The alignment still decides
 #'   which pairs and profiles are eligible. With shared profiles, that rules out most pairs.
 #' @param profiles The prior on profiles: `"auto"`, `"observed"` or `"shared"`.
+#' @param stacking Favour pairs that stack into helices? By default, only under `"rna"`. Ours.
+#' @param min_sequences How many sequences must show both bases of a pair. Columns with fewer bases
+#'   cannot pair, and do not break a helix. The default is a tenth of the sequences, but at least
+#'   10, or half of fewer than 20. Ours: 0 is the paper's.
+#' @param min_overlap Of the sequences that have a base at either site of a pair, the share that
+#'   must have both, since a base pair is gained and lost as a whole. Gaps beyond the ends of a
+#'   sequence do not count. By default 0.75 under `"rna"`, and otherwise 0. Ours.
 #' @return A list of class `coevrj_priors`, for [coevrj()].
 #' @examples
 #' coevrj_priors(pair_rate = 1, nu = c(2, 10))
@@ -43,7 +54,8 @@ coevrj_priors <- function(branch_rate = 10, shape_rate = 0.005, rates = 1, freqs
                           pair_rate = NULL, nu = c(2, 2), psi1 = c(0, 1.5), psi2 = c(3, 1.5),
                           pair_shape_rate = 0.2, doublets = c(8, 6, 2, 1), kappa = c(1, 1),
                           double = c(0, 1.5), only = FALSE,
-                          profiles = c("auto", "observed", "shared")) {
+                          profiles = c("auto", "observed", "shared"), stacking = NULL,
+                          min_sequences = NULL, min_overlap = NULL) {
   priors <- list(
     branch_rate = check_number(branch_rate, 1e-3, 1e6),
     shape_rate = check_number(shape_rate, 1e-6, 1e3),
@@ -58,7 +70,10 @@ coevrj_priors <- function(branch_rate = 10, shape_rate = 0.005, rates = 1, freqs
     kappa = check_normal(kappa),
     double = check_normal(double),
     only = check_flag(only),
-    profiles = check_choice(profiles, c("auto", "observed", "shared"))
+    profiles = check_choice(profiles, c("auto", "observed", "shared")),
+    stacking = if (!is.null(stacking)) check_flag(stacking),
+    min_sequences = if (!is.null(min_sequences)) check_count(min_sequences, 0L),
+    min_overlap = if (!is.null(min_overlap)) check_number(min_overlap, 0, 1)
   )
   structure(priors, class = "coevrj_priors")
 }
@@ -90,13 +105,15 @@ check_normal <- function(x, arg = caller_arg(x), call = caller_env()) {
   as.double(x)
 }
 
-# The prior on profiles, and the prior on the number of pairs that goes with it.
-pair_priors <- function(priors, model, n_sites) {
-  shared <- model$pair_model == "coev" &&
-    switch(priors$profiles, auto = n_sites > 10L, observed = FALSE, shared = TRUE)
+# The prior on which sites pair, and on their profiles, for `n` sequences.
+pair_priors <- function(priors, model, n) {
+  shared <- model$pair_model == "coev" && priors$profiles != "observed"
   list(
     pair_rate = priors$pair_rate %||% if (shared) 0.1 else 10,
-    profiles = if (shared) "shared" else "observed"
+    profiles = if (shared) "shared" else "observed",
+    stacking = priors$stacking %||% (model$pair_model == "rna"),
+    min_sequences = priors$min_sequences %||% as.integer(ceiling(max(n / 10, min(10, n / 2)))),
+    min_overlap = priors$min_overlap %||% if (model$pair_model == "rna") 0.75 else 0
   )
 }
 

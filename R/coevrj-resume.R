@@ -1,7 +1,8 @@
 #' Carry on with a CoevRJ analysis
 #'
 #' Continues an analysis that was interrupted or killed, or extends one that has finished. The
-#' draws are those of one unbroken run with the first call's seed.
+#' draws are those of one unbroken run with the first call's seed. After a quick answer for the
+#' pairs, `until = coevrj_until()` goes on until the tree has converged too.
 #'
 #' @param dir The folder that was given to [coevrj()], or a fit.
 #' @param until When to stop, from [coevrj_until()]; by default as before. A limit in `seconds`
@@ -14,48 +15,34 @@
 #' coevrj_resume(fit, coevrj_until(ess = 500))
 #' @export
 coevrj_resume <- function(dir, until = NULL, threads = getOption("coevrs.threads", 2L)) {
-  fit <- if (is.list(dir)) check_fit(dir) else read_run_folder(dir, "coevrj", coevrj_format)$extra
-  fit <- upgrade_fit(fit)
+  folder <- if (!is.list(dir)) read_run_folder(dir, "coevrj", coevrj_format)
+  fit <- if (is.list(dir)) check_fit(dir) else upgrade_fit(folder$extra)
   until <- if (!is.null(until)) check_until(until, fit)
   check_coevrj_memory(fit, environment())
   if (!is.list(dir)) {
-    return(run_in_folder(fit, dir, until, threads))
+    return(run_in_folder(fit, dir, folder$input, until, threads))
   }
   fit$until <- until %||% fit$until
   run_rounds(fit, threads)
 }
 
-# The version of a fit and of its folder. docs/coevrj.md describes it.
-coevrj_format <- 2L
-
-# A stored analysis carries on under the prior and the stopping rule that it began with.
-upgrade_fit <- function(fit) {
-  if (is.null(fit[["version"]])) {
-    fit$version <- coevrj_format
-    fit$spec$profiles <- "observed"
-    fit$until$split_error <- fit$until$split_error %||% Inf
-  }
-  fit
-}
-
 checkpoint_file <- "checkpoint.rds"
-checkpoint_fields <- c("runs", "thin", "until")
 
 # A checkpoint waits until this many times the cost of the last one has passed.
 checkpoint_patience <- 100
 
 # Carries on from the folder's checkpoint, if it has one. `fit` has not started. Without an
 # `until`, the saved one holds.
-run_in_folder <- function(fit, dir, until, threads, call = caller_env()) {
+run_in_folder <- function(fit, dir, input, until, threads, call = caller_env()) {
   folder <- open_run_folder(
-    dir, "coevrj", coevrj_format, folder_input(fit), fit,
+    dir, "coevrj", coevrj_format, input, fit,
     advice = "{.fn coevrj_resume} carries on with its own settings.", call = call
   )
-  fit <- folder$extra
-  if (has_part(folder, checkpoint_file)) {
-    fit[checkpoint_fields] <- read_part(folder, checkpoint_file, call)[checkpoint_fields]
+  fit <- if (has_part(folder, checkpoint_file)) {
+    restore_checkpoint(folder$extra, read_part(folder, checkpoint_file, call))
+  } else {
+    upgrade_fit(folder$extra)
   }
-  fit <- upgrade_fit(fit)
   fit$until <- until %||% fit$until
   due <- 0
   saved <- fit[checkpoint_fields]
@@ -71,13 +58,17 @@ run_in_folder <- function(fit, dir, until, threads, call = caller_env()) {
 }
 
 # What must be the same for a call to carry on in a folder, under the names of its arguments.
-folder_input <- function(fit) {
+folder_input <- function(fit, priors) {
   spec <- fit$spec
   c(spec[c("pair_model", "site_model", "pair_gamma", "tree", "chains", "warm_up")], list(
     alignment = list(spec$bases, fit$structure),
     fixed = spec[c("held", "free_topology", "free_lengths")],
     priors = spec[c("priors", "branch_rate", "pair_rate", "power")],
     profiles = if (spec$profiles == "shared") "shared",
+    stacking = priors$stacking,
+    min_sequences = priors$min_sequences,
+    min_overlap = priors$min_overlap,
+    partition = if (!is.null(spec[["part_names"]])) spec[c("part_of", "part_names")],
     runs = length(fit$runs),
     max_draws = fit$max_draws
   ))

@@ -5,11 +5,15 @@
 # A leg on a worker may first have to wait in a queue, so it is longer.
 leg_seconds <- c(here = 30, worker = 600)
 
+# So long after the time limit, a survey that is still under way is given up.
+grace_seconds <- 0.5
+
 # Rounds grow with the run, so that testing stays a small part of the work.
 round_end <- function(iteration, warm_up) {
+  shortest <- max(25, min(100, warm_up %/% 2))
   end <- warm_up + 100
   while (end <= iteration) {
-    end <- end + max(100, 10 * (end %/% 80))
+    end <- end + max(shortest, 10 * (end %/% 80))
   }
   end
 }
@@ -24,9 +28,10 @@ iterations_done <- function(fit) {
 
 # Samples until `fit$until` is met. `save` is offered the fit after each leg, and at the end.
 run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = caller_env()) {
-  deadline <- elapsed_seconds() + fit$until$seconds
+  began <- list(seconds = elapsed_seconds(), iteration = iterations_done(fit))
+  deadline <- began$seconds + fit$until$seconds
   sample <- function(run) {
-    expected <- 0
+    expected <- usual_length[[fit$until$goal]] * fit$spec$warm_up
     allowance <- refining_iterations(fit)
     repeat {
       done <- iterations_done(fit)
@@ -39,7 +44,7 @@ run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = cal
       if (done >= fit$until$iterations || elapsed_seconds() >= deadline && done > 0) {
         return(if (done >= fit$until$iterations) "iterations" else "seconds")
       }
-      leg <- advance_runs(fit, deadline, leg_progress(run, fit, expected), call)
+      leg <- advance_runs(fit, deadline, leg_progress(run, fit, began, expected), call)
       fit <<- leg$fit
       if (leg$interrupted) {
         return("interrupt")
@@ -56,8 +61,9 @@ run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = cal
   }
   save(fit, last = TRUE)
   fit$stopped <- stopped
+  pace <- (elapsed_seconds() - began$seconds) / (iterations_done(fit) - began$iteration)
   fit <- judge(with_burn_in(fit))
-  warn_unconverged(fit)
+  warn_unconverged(fit, pace)
   fit
 }
 
@@ -74,14 +80,15 @@ check_coevrj_memory <- function(fit, call) {
   )
 }
 
-# Rust counts the iterations of one leg; the bar shows those of the whole analysis.
-leg_progress <- function(run, fit, expected) {
+# Rust counts the iterations of one leg; the bar shows those of the whole call, and its time left.
+leg_progress <- function(run, fit, began, expected) {
   show <- run$progress
   before <- iterations_done(fit)
   end <- round_end(before, fit$spec$warm_up)
   total <- min(fit$until$iterations, if (is.finite(fit$until$ess)) max(expected, end))
   run$progress <- function(done, ...) {
-    show(min(end, before + done %/% length(fit$runs)), if (is.finite(total)) total else 0)
+    done <- min(end, before + done %/% length(fit$runs))
+    show(done - began$iteration, if (is.finite(total)) total - began$iteration else 0)
   }
   run
 }
@@ -91,10 +98,18 @@ advance_runs <- function(fit, deadline, run, call) {
   end <- round_end(iterations_done(fit), fit$spec$warm_up)
   fit$thin <- 2^max(0, ceiling(log2(end / fit$max_draws)))
   task <- function(indices) {
-    seconds <- min(deadline - elapsed_seconds(), leg_seconds[[1L + has_workers()]])
+    left <- deadline - elapsed_seconds()
+    leg <- list(
+      target = min(end, fit$until$iterations), stride = fit$thin,
+      seconds = min(left, leg_seconds[[1L + has_workers()]]), cut_off = left + grace_seconds
+    )
+    if (iterations_done(fit) == 0 && is.finite(left)) {
+      # However short the time, there is a fit to return.
+      leg[c("target", "cut_off")] <- list(1, Inf)
+    }
     list(
       spec = fit$spec, states = lapply(fit$runs[indices], `[[`, "state"), indices = indices,
-      leg = list(target = min(end, fit$until$iterations), stride = fit$thin, seconds = seconds)
+      leg = leg
     )
   }
   interrupted <- FALSE
@@ -121,7 +136,8 @@ extend_run <- function(old, new, thin) {
   new
 }
 
-warn_unconverged <- function(fit) {
+# `pace` is the seconds that an iteration took.
+warn_unconverged <- function(fit, pace) {
   if (fit$converged) {
     return(invisible())
   }
@@ -134,6 +150,20 @@ warn_unconverged <- function(fit) {
   warn_coevrs("convergence", c(
     paste("CoevRJ", cause, "and has not converged."),
     rlang::set_names(reasons, rep("x", length(reasons))),
-    i = "{.fn coevrj_resume} carries on from this fit."
+    i = paste0("{.fn coevrj_resume} carries on from this fit", time_left(fit, pace), "."),
+    i = if (fit$until$goal == "all" && fit$spec$pair_model != "none") {
+      "If only the pairs matter, {.code coevrj_until(goal = \"pairs\")} stops much sooner."
+    }
   ))
+}
+
+time_left <- function(fit, pace) {
+  seconds <- pace * (iterations_needed(fit, 0) - iterations_done(fit))
+  if (!isTRUE(is.finite(seconds))) {
+    return("")
+  }
+  units <- c(second = 1, minute = 60, hour = 3600, day = 86400)
+  unit <- units[max(1L, which(seconds >= 2 * units))]
+  amount <- max(2, signif(round(seconds / unit), 2L))
+  paste0(", and may need about ", big_number(amount), " more ", names(unit), "s")
 }

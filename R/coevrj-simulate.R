@@ -37,7 +37,7 @@ coevrj_simulate <- function(tree, n_sites, n_pairs = 0, r = 0.5, d = 100, s = 1,
     # Of the 96 possible changes, 12 leave a profile of two, 12 enter it and 72 stay outside.
     given$nu <- 2 * (24 * d * s + 72 * r * s) / (2 * d + 14 * s)
   }
-  model$values[names(given)] <- given
+  model$parameters <- model_parameters(model, given)
   sizes <- c(n_sites, n_pairs)
   simulated <- with_run(
     function(run) rs_rj_simulate(model, tree_spec(tree), sizes, draw_seed(), run), 1L, "Simulating"
@@ -45,8 +45,5 @@ coevrj_simulate <- function(tree, n_sites, n_pairs = 0, r = 0.5, d = 100, s = 1,
   bytes <- as.raw(dnabin_codes[1:4])[as.integer(simulated$bases) + 1L]
   pairs <- pair_columns(simulated$pairs)
   pairs$profile <- profile_names(pairs$profile)
-  structure(
-    matrix(bytes, ncol = n_sites, dimnames = list(tree$tip.label, NULL)),
-    class = "DNAbin", pairs = pairs
-  )
+  with_sites(matrix(bytes, ncol = n_sites, dimnames = list(tree$tip.label, NULL)), pairs)
 }

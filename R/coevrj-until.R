@@ -18,13 +18,19 @@
 #'   probability has a Monte Carlo standard error above this, or until each run has had about 15
 #'   seconds' worth of iterations (up to a minute's if the error is still twice the goal). A goal
 #'   below 0.01 needs a larger `max_draws` in [coevrj()]. `Inf` stops at convergence.
+#' @param goal What must settle. With `"all"`, every test above must pass. The tree of many short
+#'   sequences takes far longer than their pairs, so `"pairs"` has a short warm-up and one test:
+#'   that no pair's probability has a Monte Carlo standard error above `1 / sqrt(2 * ess)`, which is
+#'   0.05. The trees of such a fit come with a warning, unless they too have converged.
 #' @return A list of class `coevrj_until`.
 #' @examples
+#' coevrj_until(goal = "pairs")
 #' coevrj_until(ess = 1000, asdsf = 0.01)
 #' coevrj_until(ess = Inf, seconds = 3600)
 #' @export
 coevrj_until <- function(ess = 200, asdsf = 0.05, seconds = Inf, iterations = NULL, rhat = 1.05,
-                         pair_difference = 0.1, pair_agreement = 0.98, split_error = 2 / ess) {
+                         pair_difference = 0.1, pair_agreement = 0.98, split_error = 2 / ess,
+                         goal = c("all", "pairs")) {
   seconds <- check_number(seconds, 0, infinite = TRUE)
   iterations <- iterations %||% if (is.finite(seconds)) Inf else 1e5
   until <- list(
@@ -35,7 +41,8 @@ coevrj_until <- function(ess = 200, asdsf = 0.05, seconds = Inf, iterations = NU
     rhat = check_number(rhat, 1, infinite = TRUE),
     pair_difference = check_number(pair_difference, 0, 1),
     pair_agreement = check_number(pair_agreement, 0, 1),
-    split_error = check_number(split_error, 0, infinite = TRUE)
+    split_error = check_number(split_error, 0, infinite = TRUE),
+    goal = check_choice(goal, c("all", "pairs"))
   )
   structure(until, class = "coevrj_until")
 }

@@ -1,4 +1,4 @@
-#' Write a CoevRJ fit for Tracer and FigTree
+#' Write a CoevRJ fit for other programs
 #'
 #' Writes the draws after burn-in, so set the burn-in to 0 in the programs that read them.
 #'
@@ -8,68 +8,62 @@
 #' | `<prefix>.run1.trees`, ... | Each run's trees, in NEXUS |
 #' | `<prefix>.consensus.tre` | The consensus tree in NEXUS, with `posterior` for FigTree |
 #' | `<prefix>.pairs.tsv` | The table of [coevrj_pairs()] |
-#' | `<prefix>.dbn` | The pairs above 0.95, from [coevrj_dot_bracket()] |
+#' | `<prefix>.sto` | The alignment in Stockholm format, with the pairs as `SS_cons`, for R2R |
+#' | `<prefix>.dbn`, `<prefix>.ct` | One sequence with its pairs, for VARNA, forna or RNAstructure |
 #'
-#' The last two are written only for a model with pairs.
+#' The last four are written only for a model with pairs, and the structures hold the significant
+#' ones. A file whose content has not converged says so in a comment or its title, and the table of
+#' pairs in its column `converged`.
 #'
 #' @param fit A fit from [coevrj()].
 #' @param prefix The start of the files' paths, in a folder that exists.
 #' @param overwrite Replace files that are already there?
+#' @param reference The name of the sequence for `.dbn` and `.ct`, and for the positions in the
+#'   table. By default the first two hold the commonest base of every column.
+#' @param outgroup The names of the sequences to root the trees on, as in [coevrj_trees()].
 #' @return The paths of the files, invisibly.
 #' @examples
 #' set.seed(1)
 #' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
 #' basename(coevrj_write(fit, tempfile("example")))
 #' @export
-coevrj_write <- function(fit, prefix, overwrite = FALSE) {
-  check_fit(fit)
-  if (!rlang::is_string(prefix) || !nzchar(prefix) || grepl("[/\\\\]$", prefix)) {
-    stop_argument(prefix, "the start of a path, such as \"results/16S\"", "prefix", environment())
-  }
+coevrj_write <- function(fit, prefix, overwrite = FALSE, reference = NULL, outgroup = NULL) {
+  fit <- check_fit(fit)
+  check_prefix(prefix)
   check_flag(overwrite)
-  contents <- file_contents(fit)
-  paths <- paste0(prefix, ".", names(contents))
-  if (!overwrite && any(file.exists(paths))) {
-    stop_coevrs("file", c(
-      "Nothing was written, since this would replace {examples(paths[file.exists(paths)], 3L)}.",
-      i = "Choose another {.arg prefix}, or set {.code overwrite = TRUE}."
-    ))
+  contents <- tree_files(fit, outgroup)
+  sequence <- reference_sequence(fit, reference)
+  if (fit$spec$pair_model != "none") {
+    pairs <- coevrj_pairs(fit, reference = reference)
+    pairs$converged <- rep(fit$converged, nrow(pairs))
+    contents$pairs.tsv <- pairs
+    contents <- c(contents, structure_files(fit, sequence, pairs_note(fit)))
   }
-  for (i in seq_along(paths)) {
-    write_lines(contents[[i]], paths[[i]], environment())
-  }
-  invisible(paths)
+  write_files(contents, paste0(prefix, ".", names(contents)), environment(), overwrite)
 }
 
-# The lines of each file, by the end of its name.
-file_contents <- function(fit) {
-  note <- if (!fit$converged) "This analysis has NOT CONVERGED."
+# The content of each file, by the end of its name.
+tree_files <- function(fit, outgroup, call = caller_env()) {
+  note <- tree_note(fit)
   states <- sprintf("%.0f", kept_iterations(fit))
   draws <- scalar_draws(fit)
-  trees <- coevrj_trees(fit)
-  attr(trees, "TipLabel") <- as.character(seq_along(fit$taxa))
+  numbers <- as.character(seq_along(fit$taxa))
+  trees <- as_multi_phylo(root_on_outgroup(sampled_trees(fit), outgroup, fit, call), numbers)
+  rooting <- if (is.null(outgroup)) "[&U]" else "[&R]"
   newick <- matrix(ape::write.tree(ape::.uncompressTipLabel(trees)), ncol = length(fit$runs))
   contents <- list()
   for (run in seq_along(fit$runs)) {
     values <- matrix(draws[, run, ], length(states), dimnames = list(NULL, fit$variables))
     contents[[paste0("run", run, ".log")]] <-
-      c(sprintf("# %s", note), tab_separated(data.frame(state = states, values)))
+      list(sprintf("# %s", note), data.frame(state = states, values, check.names = FALSE))
     contents[[paste0("run", run, ".trees")]] <-
-      nexus_trees(fit$taxa, paste0("STATE_", states), newick[, run], note)
+      nexus_trees(fit$taxa, paste0("STATE_", states), paste(rooting, newick[, run]), note)
   }
-  consensus <- coevrj_consensus(fit)
-  consensus$tip.label <- as.character(seq_along(fit$taxa))
+  consensus <- root_on_outgroup(list(consensus_tree(fit)), outgroup, fit, call)[[1L]]
+  consensus$tip.label <- numbers
   annotated <- gsub("\\)([0-9.]+)", ")[&posterior=\\1]", ape::write.tree(consensus))
-  contents$consensus.tre <- nexus_trees(fit$taxa, "consensus", annotated, note)
-  if (fit$spec$pair_model != "none") {
-    contents$pairs.tsv <- tab_separated(coevrj_pairs(fit))
-    contents$dbn <- coevrj_dot_bracket(fit)
-  }
+  contents$consensus.tre <- nexus_trees(fit$taxa, "consensus", paste(rooting, annotated), note)
   contents
-}
-
-tab_separated <- function(table) {
-  c(paste(names(table), collapse = "\t"), do.call(paste, c(table, sep = "\t")))
 }
 
 # ape's writer alters names that hold punctuation, so the trees number their tips, and the names
@@ -83,6 +77,6 @@ nexus_trees <- function(taxa, names, newick, note) {
     "  taxlabels", paste0("    ", taxa), "  ;", "end;",
     "begin trees;", "  translate",
     paste0("    ", seq_along(taxa), " ", taxa, c(rep(",", length(taxa) - 1L), "")), "  ;",
-    paste0("  tree ", names, " = [&U] ", newick), "end;"
+    paste0("  tree ", names, " = ", newick), "end;"
   )
 }

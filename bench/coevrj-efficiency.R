@@ -1,7 +1,7 @@
 # Effective samples per CPU-second under GTR+Gamma without pairs, beside MrBayes with one chain.
 # Both count their warm-up. MrBayes gets whichever burn-in suits it best. The posterior means are
 # compared too, in units of their Monte Carlo error. Arguments: names of the cases below, if not
-# all, or paths of other alignments.
+# all, or paths of other alignments. With CODONS=1, each codon position is a part.
 
 help <- new.env()
 source("validation/coevrj-helpers.R", local = help)
@@ -17,6 +17,7 @@ cases <- utils::read.table(header = TRUE, text = "
   woodmouse            ape       2000000      12000
 ")
 
+codons <- nzchar(Sys.getenv("CODONS"))
 wanted <- commandArgs(TRUE)
 if (length(wanted) > 0L) {
   others <- lapply(setdiff(wanted, cases$name), function(path) {
@@ -50,7 +51,9 @@ row_of <- function(program, draws, cpu) {
 
 for (case in split(cases, seq_len(nrow(cases)))) {
   alignment <- read_case(case)
-  peer <- help$timed(help$run_mrbayes(alignment, "gtr_gamma", case$generations, 100L, 1L, 1L))
+  peer <- help$timed(
+    help$run_mrbayes(alignment, "gtr_gamma", case$generations, 100L, 1L, 1L, codons)
+  )
   draws <- help$mrbayes_draws(peer$value)
   choices <- lapply(c(0.05, 0.1, 0.25, 0.5), function(x) utils::tail(draws, (1 - x) * nrow(draws)))
   theirs <- choices[[which.max(vapply(choices, function(x) min(ess_of(x)), 0))]]
@@ -60,6 +63,7 @@ for (case in split(cases, seq_len(nrow(cases)))) {
     fit <- help$timed(coevrj(
       alignment,
       pair_model = "none", runs = 1, chains = chains, threads = 1, max_draws = 20000,
+      partition = if (codons) "codon" else "none",
       until = coevrj_until(ess = Inf, iterations = case$iterations)
     ))
     ours <- as.data.frame(posterior::as_draws_df(fit$value))[names(theirs)]

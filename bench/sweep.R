@@ -25,7 +25,9 @@ calls <- alist(
   coevrj_resume(trees, coevrj_until(ess = Inf, iterations = 80L)), summary(chain),
   coevrj_pairs(chain), coevrj_dot_bracket(chain), plot(chain), coevrj_trees(trees),
   coevrj_consensus(trees), coevrj_splits(trees), coevrj_write(trees, tempfile()), plot(trees),
-  coevrj_compare_trees(trees, trees),
+  coevrj_compare_trees(trees, trees), coevrj_trees(trees, outgroup = "t1"),
+  coevrj_pairs(chain, reference = "t1"), coevrj_write(chain, tempfile()),
+  write_report(chain, tempfile()), coevrj_loglik(alignment, taxa, partition = "codon"),
 
   local_simulate(26L, 3000 * size, 2L, module_genes = 60), local_search(labels),
   local_measure(labels, genes = planted$truth$genes[[1L]], edges = planted$truth$edges[[1L]]),

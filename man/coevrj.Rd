@@ -17,8 +17,9 @@ coevrj(
   dir = NULL,
   threads = getOption("coevrs.threads", 2L),
   pair_gamma = NULL,
-  warm_up = 200,
-  max_draws = 2000
+  warm_up = NULL,
+  max_draws = 2000,
+  partition = NULL
 )
 }
 \arguments{
@@ -35,7 +36,8 @@ chain starts from a parsimony tree of its own, which is the better test of conve
 \item{fixed}{A list of what to hold still. \code{topology = TRUE} keeps the topology of \code{tree}, and
 \code{lengths = TRUE} its branch lengths too. A parameter is fixed by giving its value: \code{shape},
 \code{rates} (AC, AG, AT, CG, CT, GT), \code{freqs} (A, C, G, T), \code{nu}, \code{pair_shape}, \code{r}, \code{d} and \code{s}
-(all three), \code{doublets}, \code{kappa} or \code{double}.}
+(all three), \code{doublets}, \code{kappa} or \code{double}. With parts, \code{shape}, \code{rates} and \code{freqs} may be
+lists with a value for each.}
 
 \item{priors}{The priors, from \code{\link[=coevrj_priors]{coevrj_priors()}}.}
 
@@ -57,16 +59,21 @@ Results do not depend on it.}
 \item{pair_gamma}{Should rates vary across pairs, in four gamma categories? By default they do
 under \code{"rna"}, and as in the paper do not under \code{"coev"}.}
 
-\item{warm_up}{The iterations spent on tuning. They are doubled, up to four times, while the
-likelihood is still climbing. A longer warm-up also searches a large alignment more fully for
-pairs worth proposing.}
+\item{warm_up}{The iterations spent on tuning, which give no draws. By default 200, or 40 if the
+goal of \code{until} is the pairs, and doubled up to four times while the likelihood still climbs. A
+longer warm-up also searches a large alignment more fully for pairs worth proposing.}
 
 \item{max_draws}{The most draws that a run stores. Beyond it, every other draw is dropped.}
+
+\item{partition}{The parts of the alignment: \code{"codon"} for codons that start at the first column,
+\code{"none"}, or a named list of columns. By default, the parts that the alignment's file names,
+and codon positions wherever the columns show them.}
 }
 \value{
 An object of class \code{coevrj}, for \code{\link[=coevrj_pairs]{coevrj_pairs()}}, \code{\link[=coevrj_trees]{coevrj_trees()}},
 \code{\link[=coevrj_consensus]{coevrj_consensus()}}, \code{\link[posterior:as_draws_df]{posterior::as_draws_df()}}, \link[=summary.coevrj]{summary()},
-\link[=plot.coevrj]{plot()} and \code{\link[=coevrj_write]{coevrj_write()}}. Its element \code{converged} is \code{TRUE} or \code{FALSE}.
+\link[=plot.coevrj]{plot()} and \code{\link[=coevrj_write]{coevrj_write()}}. Its element \code{converged} is \code{TRUE} or \code{FALSE},
+and \code{dropped} lists the sequences that were left out for having no data.
 }
 \description{
 Samples the joint posterior of the unrooted tree, the substitution models and the pairs of sites
@@ -88,9 +95,18 @@ show no profile cannot pair. \code{\link[=coevrj_priors]{coevrj_priors()}} descr
 \item \code{"rna"} is for base pairs. All pairs share one matrix, with the shares \code{doublets} of G-C, A-U,
 G-U and mismatched states, a transition bias \code{kappa}, and double substitutions between
 Watson-Crick states at the relative rate \code{double}. On structured RNA it finds more pairs than
-\code{"coev"}, and fewer false ones. Sites that never vary cannot pair.
+\code{"coev"}, and fewer false ones. Pairs that stack into helices support each other. Sites that
+never vary cannot pair.
 \item \code{"none"} infers the tree alone, as MrBayes does.
 }
+}
+
+\section{Parts}{
+
+Sites that evolve differently from the rest, such as third codon positions, would pass for pairs
+under one model. So each part has its own rate, frequencies, exchange rates and shape, on one
+tree. A pair may join sites of two parts. Columns that a \code{partition} leaves out form the part
+\code{"other"}. Where a file's charsets overlap, each overlap is a part.
 }
 
 \section{Clusters}{

@@ -29,7 +29,8 @@ The variables are \code{log_lik}, \code{tree_length}, \code{n_pairs} and the par
 \verb{rate_*} and \verb{freq_*} under GTR+Gamma; \code{nu}; \code{r}, \code{d} and \code{s} under \code{"coev"}; \verb{doublet_*},
 \code{kappa} and \code{double} under \code{"rna"}; and \code{pair_shape} where rates vary across pairs. Each group of
 rates or frequencies sums to 1. In a draw without pairs, the pairs' parameters come from their
-prior.
+prior. In an alignment with parts, each has its own \code{part_rate}, \code{shape}, \verb{rate_*} and \verb{freq_*},
+named like \code{shape[codon3]}. The mean of \code{part_rate} over all sites is 1.
 }
 \examples{
 set.seed(1)

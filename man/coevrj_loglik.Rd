@@ -11,7 +11,8 @@ coevrj_loglik(
   ...,
   pair_model = c("coev", "rna"),
   site_model = c("gtr_gamma", "jc"),
-  by_site = FALSE
+  by_site = FALSE,
+  partition = NULL
 )
 }
 \arguments{
@@ -25,13 +26,18 @@ character matrix with sequences in rows.}
 
 \item{...}{The parameters, named as for \code{fixed} in \code{\link[=coevrj]{coevrj()}}. The defaults are \code{shape = 1},
 equal \code{rates} and \code{freqs}, \code{nu = 2}, \code{r = 1, d = 20, s = 1}, \code{doublets = c(8, 6, 2, 1)},
-\code{kappa = 3} and \code{double = 1}. Rates vary across pairs if \code{pair_shape} is given.}
+\code{kappa = 3} and \code{double = 1}. Rates vary across pairs if \code{pair_shape} is given. With a
+\code{partition}, \code{part_rate} multiplies the branch lengths for each part's single sites.}
 
 \item{pair_model}{\code{"coev"} or \code{"rna"}.}
 
 \item{site_model}{\code{"gtr_gamma"}, GTR with four gamma rates, or \code{"jc"}, Jukes-Cantor.}
 
 \item{by_site}{Return a value for each column? The two sites of a pair get half of it each.}
+
+\item{partition}{The parts of the alignment: \code{"codon"} for codons that start at the first column,
+\code{"none"}, or a named list of columns. By default, the parts that the alignment's file names,
+and codon positions wherever the columns show them.}
 }
 \value{
 The log-likelihood.

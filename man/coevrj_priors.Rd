@@ -18,7 +18,10 @@ coevrj_priors(
   kappa = c(1, 1),
   double = c(0, 1.5),
   only = FALSE,
-  profiles = c("auto", "observed", "shared")
+  profiles = c("auto", "observed", "shared"),
+  stacking = NULL,
+  min_sequences = NULL,
+  min_overlap = NULL
 )
 }
 \arguments{
@@ -50,6 +53,16 @@ transition bias and of the relative rate of double substitutions under \code{"rn
 which pairs and profiles are eligible. With shared profiles, that rules out most pairs.}
 
 \item{profiles}{The prior on profiles: \code{"auto"}, \code{"observed"} or \code{"shared"}.}
+
+\item{stacking}{Favour pairs that stack into helices? By default, only under \code{"rna"}. Ours.}
+
+\item{min_sequences}{How many sequences must show both bases of a pair. Columns with fewer bases
+cannot pair, and do not break a helix. The default is a tenth of the sequences, but at least
+10, or half of fewer than 20. Ours: 0 is the paper's.}
+
+\item{min_overlap}{Of the sequences that have a base at either site of a pair, the share that
+must have both, since a base pair is gained and lost as a whole. Gaps beyond the ends of a
+sequence do not count. By default 0.75 under \code{"rna"}, and otherwise 0. Ours.}
 }
 \value{
 A list of class \code{coevrj_priors}, for \code{\link[=coevrj]{coevrj()}}.
@@ -72,8 +85,14 @@ learnt with them. Chance pairs stay rare. The price is that fewer true pairs are
 sequences and pairs are few, and that an unusual profile needs more evidence than a common one.
 }
 
-\code{"auto"} takes the shared prior. A toy alignment of at most 10 columns gets the paper's, so that
-the result can be checked against the paper's formula by enumeration.
+\code{"auto"} takes the shared prior.
+}
+
+\section{Stacking}{
+
+Base pairs come in helices. With \code{stacking}, a pair that lies directly inside or around another
+needs less evidence than a lone one. How much less is learnt from the pairs that are found, and
+the prior on their number stays the same.
 }
 
 \examples{

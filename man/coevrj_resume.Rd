@@ -20,7 +20,8 @@ A fit, as from \code{\link[=coevrj]{coevrj()}}.
 }
 \description{
 Continues an analysis that was interrupted or killed, or extends one that has finished. The
-draws are those of one unbroken run with the first call's seed.
+draws are those of one unbroken run with the first call's seed. After a quick answer for the
+pairs, \code{until = coevrj_until()} goes on until the tree has converged too.
 }
 \examples{
 set.seed(1)

@@ -6,14 +6,18 @@
 \alias{coevrj_splits}
 \title{Trees of a CoevRJ fit}
 \usage{
-coevrj_trees(fit)
+coevrj_trees(fit, outgroup = NULL)
 
-coevrj_consensus(fit)
+coevrj_consensus(fit, outgroup = NULL)
 
 coevrj_splits(fit, min_probability = 0.01)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=coevrj]{coevrj()}}.}
+
+\item{outgroup}{The names of sequences. Each tree is rooted halfway along the branch between them
+and the rest. One that has no such branch is rooted on the branch that comes nearest, with a
+warning.}
 
 \item{min_probability}{Leave out the splits that are less probable than this.}
 }
@@ -28,7 +32,8 @@ its mean length in those trees, and \code{node.label} holds its probability.
 }
 \description{
 The sampled trees after burn-in, their majority-rule consensus, and the probabilities of their
-splits. All trees are unrooted, with lengths in expected substitutions at an unpaired site.
+splits. Lengths are in expected substitutions at an unpaired site. The trees are unrooted, unless
+you name an \code{outgroup}.
 }
 \examples{
 set.seed(1)

@@ -12,7 +12,8 @@ coevrj_until(
   rhat = 1.05,
   pair_difference = 0.1,
   pair_agreement = 0.98,
-  split_error = 2/ess
+  split_error = 2/ess,
+  goal = c("all", "pairs")
 )
 }
 \arguments{
@@ -36,6 +37,11 @@ in a moment, long before its splits are known to two decimals. So it goes on unt
 probability has a Monte Carlo standard error above this, or until each run has had about 15
 seconds' worth of iterations (up to a minute's if the error is still twice the goal). A goal
 below 0.01 needs a larger \code{max_draws} in \code{\link[=coevrj]{coevrj()}}. \code{Inf} stops at convergence.}
+
+\item{goal}{What must settle. With \code{"all"}, every test above must pass. The tree of many short
+sequences takes far longer than their pairs, so \code{"pairs"} has a short warm-up and one test:
+that no pair's probability has a Monte Carlo standard error above \code{1 / sqrt(2 * ess)}, which is
+0.05. The trees of such a fit come with a warning, unless they too have converged.}
 }
 \value{
 A list of class \code{coevrj_until}.
@@ -45,6 +51,7 @@ A list of class \code{coevrj_until}.
 halves are compared in the place of independent runs.
 }
 \examples{
+coevrj_until(goal = "pairs")
 coevrj_until(ess = 1000, asdsf = 0.01)
 coevrj_until(ess = Inf, seconds = 3600)
 }

@@ -2,9 +2,9 @@
 % Please edit documentation in R/coevrj-write.R
 \name{coevrj_write}
 \alias{coevrj_write}
-\title{Write a CoevRJ fit for Tracer and FigTree}
+\title{Write a CoevRJ fit for other programs}
 \usage{
-coevrj_write(fit, prefix, overwrite = FALSE)
+coevrj_write(fit, prefix, overwrite = FALSE, reference = NULL, outgroup = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=coevrj]{coevrj()}}.}
@@ -12,6 +12,11 @@ coevrj_write(fit, prefix, overwrite = FALSE)
 \item{prefix}{The start of the files' paths, in a folder that exists.}
 
 \item{overwrite}{Replace files that are already there?}
+
+\item{reference}{The name of the sequence for \code{.dbn} and \code{.ct}, and for the positions in the
+table. By default the first two hold the commonest base of every column.}
+
+\item{outgroup}{The names of the sequences to root the trees on, as in \code{\link[=coevrj_trees]{coevrj_trees()}}.}
 }
 \value{
 The paths of the files, invisibly.
@@ -26,11 +31,14 @@ Writes the draws after burn-in, so set the burn-in to 0 in the programs that rea
    \verb{<prefix>.run1.trees}, ... \tab Each run's trees, in NEXUS \cr
    \verb{<prefix>.consensus.tre} \tab The consensus tree in NEXUS, with \code{posterior} for FigTree \cr
    \verb{<prefix>.pairs.tsv} \tab The table of \code{\link[=coevrj_pairs]{coevrj_pairs()}} \cr
-   \verb{<prefix>.dbn} \tab The pairs above 0.95, from \code{\link[=coevrj_dot_bracket]{coevrj_dot_bracket()}} \cr
+   \verb{<prefix>.sto} \tab The alignment in Stockholm format, with the pairs as \code{SS_cons}, for R2R \cr
+   \verb{<prefix>.dbn}, \verb{<prefix>.ct} \tab One sequence with its pairs, for VARNA, forna or RNAstructure \cr
 }
 
 
-The last two are written only for a model with pairs.
+The last four are written only for a model with pairs, and the structures hold the significant
+ones. A file whose content has not converged says so in a comment or its title, and the table of
+pairs in its column \code{converged}.
 }
 \examples{
 set.seed(1)

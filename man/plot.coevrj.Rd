@@ -10,7 +10,8 @@
   known = x$structure,
   min_probability = 0.5,
   variables = NULL,
-  ...
+  ...,
+  outgroup = NULL
 )
 }
 \arguments{
@@ -21,8 +22,9 @@
 \item \code{"arcs"}: the pairs as arcs above the sites, with the known pairs below.
 \item \code{"contacts"}: the pairs above the diagonal of a contact map, with the known pairs below it.
 \item \code{"trace"}: each run's draws after burn-in.
-\item \code{"tree"}: the consensus tree, rooted at its midpoint for display, with the probability of
-each split that is below 0.995.
+\item \code{"tree"}: the consensus tree, rooted on \code{outgroup} or else at its midpoint, with the
+probability of each split that is below 0.995. Above 80 sequences, the probabilities are
+colours, and only the names that have room are shown.
 }}
 
 \item{known}{The known pairs: a data frame of \code{site1} and \code{site2}, or \code{NULL}. By default, those
@@ -32,7 +34,9 @@ that came with the alignment.}
 
 \item{variables}{The variables to trace; by default all but the GTR rates and frequencies.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty. Add ggplot2's layers to the result to change it.}
+
+\item{outgroup}{The names of the sequences to root the tree on.}
 }
 \value{
 A ggplot.

@@ -57,7 +57,7 @@ small_alignment <- function() {
 }
 
 # Runs one MrBayes analysis under coevrj()'s default priors, and returns the stem of its files.
-run_mrbayes <- function(alignment, site_model, generations, every, chains, seed) {
+run_mrbayes <- function(alignment, site_model, generations, every, chains, seed, codons = FALSE) {
   stem <- file.path(tempfile("mrbayes"), "run")
   dir.create(dirname(stem))
   sequences <- apply(ape::as.character.DNAbin(alignment), 1L, paste, collapse = "")
@@ -69,11 +69,18 @@ run_mrbayes <- function(alignment, site_model, generations, every, chains, seed)
     paste0("t", seq_along(sequences), " ", sequences), ";", "end;", "begin mrbayes;",
     sprintf("set autoclose=yes nowarn=yes seed=%d swapseed=%d;", seed, seed),
     "set usebeagle=yes beaglesse=yes;",
+    if (codons) {
+      c(
+        sprintf("charset codon%d = %d-.\\3;", 1:3, 1:3),
+        "partition codons = 3: codon1, codon2, codon3;", "set partition=codons;"
+      )
+    },
     "prset brlenspr=unconstrained:exp(10) shapepr=exp(0.005);",
     switch(site_model,
       jc = "lset nst=1; prset statefreqpr=fixed(equal);",
       gtr_gamma = "lset nst=6 rates=gamma ngammacat=4;"
     ),
+    if (codons) "unlink statefreq=(all) revmat=(all) shape=(all); prset ratepr=variable;",
     sprintf(
       "mcmc nruns=1 nchains=%d ngen=%.0f samplefreq=%d printfreq=%.0f checkpoint=no file=%s;",
       chains, generations, every, generations, stem
@@ -88,10 +95,14 @@ run_mrbayes <- function(alignment, site_model, generations, every, chains, seed)
 mrbayes_draws <- function(stem) {
   draws <- utils::read.delim(paste0(stem, ".p"), skip = 1L, check.names = FALSE)
   draws <- draws[setdiff(names(draws), c("Gen", "LnPr", "lnPrior", ""))]
-  names(draws) <- sub("^pi\\((.)\\)", "freq_\\1", names(draws))
-  names(draws) <- sub("^r\\((.)<->(.)\\)", "rate_\\1\\2", names(draws))
-  known <- c(LnL = "log_lik", lnLike = "log_lik", TL = "tree_length", alpha = "shape")
-  stats::setNames(draws, ifelse(names(draws) %in% names(known), known[names(draws)], names(draws)))
+  part <- sub("^[^{]*(\\{all\\})?", "", names(draws))
+  name <- sub("^pi\\((.)\\)", "freq_\\1", sub("\\{.*", "", names(draws)))
+  name <- sub("^r\\((.)<->(.)\\)", "rate_\\1\\2", name)
+  known <- c(
+    LnL = "log_lik", lnLike = "log_lik", TL = "tree_length", alpha = "shape", m = "part_rate"
+  )
+  name <- ifelse(name %in% names(known), known[name], name)
+  stats::setNames(draws, paste0(name, sub("\\{(.)\\}", "[codon\\1]", part)))
 }
 
 # The most memory that this process has held. Linux alone reports it.

@@ -36,3 +36,28 @@ with_pairs <- function(fit, draws, profile = 33L) {
   fit$runs[[1L]]$draws$pairs <- lapply(draws, function(x) if (!is.null(x)) t(cbind(x, profile)))
   fit
 }
+
+# An N has a place in its sequence, and a gap has none.
+delayedAssign("gappy_fit", short_coevrj(
+  sequences(`#a 1` = "GGAAACC", b = "G-N-ACC", c = "CRAAAUG", d = "CAAAAUG"),
+  pair_model = "rna"
+))
+
+# The likelihood of a kept draw of the first run, computed afresh from what the fit reports.
+fresh_log_lik <- function(fit, alignment, draw, ...) {
+  spec <- fit$spec
+  scalars <- scalar_draws(fit)[draw, 1L, ]
+  values <- lapply(spec$parameters, function(parameter) unname(scalars[parameter$variables]))
+  values <- split(values, vapply(spec$parameters, `[[`, "", "name"))
+  values <- lapply(values, function(x) if (length(x) == 1L) x[[1L]] else x)
+  if (!is.null(values$rds)) {
+    values <- c(values[names(values) != "rds"], as.list(scalars[c("r", "d", "s")]))
+  }
+  pairs <- pair_columns(kept_draws(fit, "pairs")[[1L]][[draw]])
+  pairs$profile <- profile_names(pairs$profile)
+  pair_model <- if (spec$pair_model == "rna") "rna" else "coev"
+  rlang::inject(coevrj_loglik(
+    alignment, sampled_trees(fit)[[draw]], if (nrow(pairs) > 0L) pairs, !!!values,
+    pair_model = pair_model, ...
+  ))
+}

@@ -51,3 +51,27 @@ test_that("a small tree is sampled until its splits are precise", {
   expect_lte(glance(precise)$split_error, 0.015)
   expect_identical(coevrj_resume(rough, precise$until), precise)
 })
+
+test_that("the error of a pair is that of its draws, however they are correlated", {
+  error <- function(held) {
+    pair_error(with_pairs(coevolved_fit, lapply(held, function(x) if (x) cbind(1L, 2L))))
+  }
+  expect_identical(error(rep(c(TRUE, FALSE), 40L)), 0)
+  expect_equal(error(rep(c(TRUE, FALSE), each = 40L)), 0.5 / sqrt(7))
+})
+
+test_that("the quick goal stops for the pairs, and the trees own up to it", {
+  withr::local_seed(1L)
+  quick <- coevrj(coevolved$alignment, until = coevrj_until(goal = "pairs"))
+  expect_true(quick$converged)
+  expect_lt(glance(quick)$iterations, glance(coevolved_fit)$iterations / 2)
+  called <- function(fit) sort(with(coevrj_pairs(fit), site1[significant]))
+  expect_identical(expect_silent(called(quick)), called(coevolved_fit))
+  expect_output(print(quick), "Converged for the pairs.*have not converged")
+  for (accessor in list(coevrj_trees, coevrj_consensus, coevrj_splits)) {
+    expect_warning(accessor(quick), "tree has not", class = "coevrs_warning_convergence")
+  }
+  expect_match(plot(quick, "tree")$labels$caption, "tree has NOT CONVERGED")
+  expect_null(plot(quick)$labels$caption)
+  expect_silent(coevrj_consensus(coevrj_resume(quick, coevrj_until())))
+})

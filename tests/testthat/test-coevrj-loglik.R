@@ -29,12 +29,25 @@ test_that("a pair has the likelihood of the Coev model, in either order of its s
 })
 
 test_that("a draw's log-likelihood is that of its tree, pairs and parameters", {
-  draw <- scalar_draws(coevolved_fit)[7L, 1L, ]
-  pairs <- pair_columns(kept_draws(coevolved_fit, "pairs")[[1L]][[7L]])
-  pairs$profile <- profile_names(pairs$profile)
-  fresh <- coevrj_loglik(coevolved$alignment, coevrj_trees(coevolved_fit)[[7L]], pairs,
-    shape = draw[["shape"]], rates = draw[5:10], freqs = draw[11:14], nu = draw[["nu"]],
-    r = draw[["r"]], d = draw[["d"]], s = draw[["s"]]
+  fresh <- fresh_log_lik(coevolved_fit, coevolved$alignment, 7L)
+  expect_equal(fresh, scalar_draws(coevolved_fit)[[7L, 1L, "log_lik"]], tolerance = 1e-10)
+})
+
+test_that("with parts, the likelihood is the sum of phangorn's", {
+  skip_if_not_installed("phangorn")
+  alignment <- read_alignment(case_file("codon-positions", "independent.fa"))
+  tree <- withr::with_seed(1L, ape::rtree(32L, tip.label = rownames(alignment)))
+  values <- list(
+    shape = c(0.3, 0.1, 2), rates = list(1:6, 6:1, c(1, 9, 1, 1, 9, 1)),
+    freqs = list(1:4, 4:1, c(4, 1, 1, 4)), part_rate = c(0.4, 0.1, 2.5)
   )
-  expect_equal(fresh, draw[["log_lik"]], tolerance = 1e-10)
+  peer <- vapply(1:3, function(part) {
+    data <- phangorn::phyDat(alignment[, seq(part, ncol(alignment), 3L)])
+    with(lapply(values, `[[`, part), phangorn::pml(
+      tree, data,
+      bf = freqs / 10, Q = rates, k = 4L, shape = shape, rate = part_rate
+    ))$logLik
+  }, 0)
+  ours <- do.call(coevrj_loglik, c(list(alignment, tree, partition = "codon"), values))
+  expect_equal(ours, sum(peer), tolerance = 1e-8)
 })

@@ -18,3 +18,22 @@ test_that("printing says whether the fit has converged", {
   percent <- round(100 * branch$accepted / branch$proposed)
   expect_output(print(summary(fit)), paste0("NOT CONVERGED.*branch length ", percent, "%"))
 })
+
+test_that("a fit gives the probability that there are no pairs", {
+  withr::local_seed(1L)
+  fit <- short_coevrj(coevrj_simulate(coevolved$tree, 60L), iterations = 120)
+  none <- mean(lengths(do.call(c, kept_draws(fit, "pairs"))) == 0L)
+  expect_true(none > 0 && none < 1)
+  expect_equal(glance(fit)$no_pairs, none)
+  expect_output(print(fit), paste("no pairs:", signif(none, 2L)))
+  expect_output(print(coevolved_fit), "no pairs: below 0.0")
+})
+
+test_that("a run that ends in its warm-up says so, and has no draws", {
+  fit <- short_coevrj(coevolved$alignment, iterations = 10)
+  expect_identical(glance(fit)$draws, 0L)
+  expect_output(print(summary(fit)), "10 iterations\\s+NOT CONVERGED.*ended in its warm-up")
+  for (accessor in list(coevrj_pairs, coevrj_trees, tidy, coef, plot, posterior::as_draws_df)) {
+    expect_error(accessor(fit), "warm-up", class = "coevrs_error_data")
+  }
+})

@@ -6,9 +6,25 @@ test_that("probabilities and Bayes factors follow the paper", {
   expect_equal(found$probability, c(199, 3) / 200)
   expect_equal(found$bayes_factor, c(199, 3 / 197) / (prior / (1 - prior)))
   expect_identical(found$significant, c(TRUE, FALSE))
+  expect_equal(found$q, c(1, 99) / 200)
   expect_identical(found$profile, c("AA,CC", "AA,CC"))
   expect_named(coevrj_pairs(with_pairs(coevolved_fit, list(NULL))), names(found))
   expect_error(coevrj_pairs(found), class = "coevrs_error_argument")
+})
+
+test_that("a large Bayes factor alone is not significant", {
+  found <- coevrj_pairs(with_pairs(coevolved_fit, c(list(cbind(1, 2)), vector("list", 9L))))
+  expect_gt(found$bayes_factor, 1000)
+  expect_false(found$significant)
+})
+
+test_that("pairs come with their evidence, and in a reference's numbering", {
+  fit <- with_pairs(gappy_fit, list(rbind(c(1, 7), c(2, 6))))
+  found <- coevrj_pairs(fit, reference = "b")
+  expect_identical(found$n_sequences, c(4L, 2L))
+  expect_identical(c(found$position1, found$position2), c(1L, NA, 5L, 4L))
+  expect_identical(coevrj_dot_bracket(fit, reference = "b"), "(...)")
+  expect_error(coevrj_pairs(fit, reference = "z"), "\"z\"", class = "coevrs_error_names")
 })
 
 test_that("a pair's profile is its commonest", {

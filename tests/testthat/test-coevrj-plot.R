@@ -16,3 +16,11 @@ test_that("every plot draws, even without pairs, and owns up to an unconverged f
     expect_match(figure$labels$caption, "NOT CONVERGED")
   }
 })
+
+test_that("near pairs are drawn nearly as high as far ones, and unknown arguments are refused", {
+  fit <- with_pairs(coevolved_fit, list(rbind(c(1, 120), c(50, 54))))
+  arcs <- ggplot2::layer_data(plot(fit, known = NULL))
+  heights <- tapply(arcs$y, arcs$group, max)
+  expect_gt(min(heights) / max(heights), 0.5)
+  expect_error(plot(fit, main = "Mine"), "main", class = "coevrs_error_argument")
+})

@@ -32,12 +32,40 @@ test_that("chance pairs do not feed on each other by default", {
 })
 
 test_that("the number of pairs has the paper's prior wherever the profiles do", {
-  chosen <- function(pair_model, n_sites, ...) {
-    unname(pair_priors(coevrj_priors(...), list(pair_model = pair_model), n_sites))
+  chosen <- function(pair_model, ...) {
+    unname(pair_priors(coevrj_priors(...), list(pair_model = pair_model), 9L)[1:2])
   }
-  expect_identical(chosen("coev", 10L), list(10, "observed"))
-  expect_identical(chosen("coev", 11L), list(0.1, "shared"))
-  expect_identical(chosen("coev", 11L, profiles = "observed"), list(10, "observed"))
-  expect_identical(chosen("coev", 11L, pair_rate = 3), list(3, "shared"))
-  expect_identical(chosen("rna", 11L), list(10, "observed"))
+  expect_identical(chosen("coev"), list(0.1, "shared"))
+  expect_identical(chosen("coev", profiles = "observed"), list(10, "observed"))
+  expect_identical(chosen("coev", pair_rate = 3), list(3, "shared"))
+  expect_identical(chosen("rna"), list(10, "observed"))
+})
+
+test_that("a pair needs enough sequences, and gaps that come together", {
+  withr::local_seed(1L)
+  tree <- ape::rtree(60L, br = function(n) stats::rexp(n, 4))
+  paired <- coevrj_simulate(tree, 12L, 6L, pair_model = "rna", nu = 4)
+  pairs <- attr(paired, "pairs")
+  cells <- cbind("a", ape::as.character.DNAbin(paired), "a")
+  cells[-(1:9), 1L + unlist(pairs[1L, 1:2])] <- "-"
+  cells[1:20, 1L + pairs$site1[[2L]]] <- "-"
+  is_sampled <- function(...) {
+    priors <- coevrj_priors(stacking = FALSE, ...)
+    fit <- short_coevrj(cells, tree, "rna", fixed = list(lengths = TRUE), priors = priors)
+    pair_keys(pairs[1:2] + 1L, 14L) %in% pair_keys(coevrj_pairs(fit, 0), 14L)
+  }
+  expect_identical(is_sampled(), rep(c(FALSE, TRUE), c(2L, 4L)))
+  expect_true(all(is_sampled(min_sequences = 0, min_overlap = 0)))
+})
+
+test_that("stacking finds more of a real RNA's pairs, and no false ones", {
+  srp <- read_alignment(system.file("extdata", "srp-euk.sto.gz", package = "coevrs"))
+  called <- function(stacking) {
+    priors <- coevrj_priors(stacking = stacking)
+    fit <- short_coevrj(srp, NULL, "rna", priors = priors, runs = 1, iterations = 120)
+    with(coevrj_pairs(fit), in_structure[significant])
+  }
+  stacked <- called(TRUE)
+  expect_gt(sum(stacked), 1.5 * sum(called(FALSE)))
+  expect_gt(mean(stacked), 0.9)
 })

@@ -38,24 +38,3 @@ test_that("a folder of other data or settings is refused untouched", {
   saveRDS(checkpoint, file.path(dir, checkpoint_file))
   refused("damaged", coevolved$alignment)
 })
-
-test_that("a fit and a folder of format 1 open, and carry on under their own prior", {
-  stored <- readRDS(test_path("stored", "coevrj-1-fit.rds"))
-  expect_output(print(summary(stored)), "Coev pairs\n")
-  expect_identical(nrow(coevrj_pairs(stored, 0.95)), 3L)
-  until <- coevrj_until(ess = Inf, iterations = 45)
-  longer <- unconverged(coevrj_resume(stored, until))
-  expect_identical(longer$spec$profiles, "observed")
-  expect_identical(longer$runs[[1L]]$draws$scalars[1:35], stored$runs[[1L]]$draws$scalars)
-
-  dir <- withr::local_tempdir()
-  file.copy(list.files(test_path("stored", "coevrj-1"), full.names = TRUE), dir)
-  expect_identical(unconverged(coevrj_resume(dir))$runs, stored$runs)
-  again <- function(...) {
-    alignment <- readRDS(test_path("stored", "coevrj-1-alignment.rds"))
-    coevrj(alignment, site_model = "jc", runs = 1, warm_up = 10, until = until, ...)
-  }
-  expect_error(again(dir = dir), "profiles", class = "coevrs_error_folder")
-  paper <- coevrj_priors(profiles = "observed")
-  expect_identical(unconverged(again(dir = dir, priors = paper))$runs, longer$runs)
-})

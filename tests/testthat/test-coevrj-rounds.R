@@ -17,7 +17,21 @@ test_that("a run that reaches a limit warns, and is a prefix of the whole", {
   )
   draws <- fit$runs[[1L]]$draws$scalars
   expect_identical(draws, coevolved_fit$runs[[1L]]$draws$scalars[seq_along(draws)])
-  expect_output(print(summary(fit)), "too few draws")
+  expect_output(print(summary(fit)), "ended in its warm-up")
+})
+
+test_that("the time limit cuts a survey short, and the warning says how long is left", {
+  skip_on_cran()
+  withr::local_seed(1L)
+  withr::local_options(cli.progress_show_after = Inf)
+  wide <- coevrj_simulate(ape::rtree(60L), 6000L)
+  until <- coevrj_until(seconds = 1)
+  used <- system.time(expect_warning(
+    fit <- coevrj(wide, runs = 1, until = until, threads = 1), "may need about",
+    class = "coevrs_warning_convergence"
+  ))
+  expect_lt(used[["user.self"]], 3)
+  expect_identical(fit$stopped, "seconds")
 })
 
 test_that("an interrupt returns what has been sampled", {

@@ -10,7 +10,9 @@ test_that("the files are read back as the fit", {
   consensus <- paste0(prefix, ".consensus.tre")
   expect_true(all.equal(ape::read.nexus(consensus), coevrj_consensus(coevolved_fit)))
   expect_match(readLines(consensus), "[&posterior=1]", fixed = TRUE, all = FALSE)
-  expect_equal(utils::read.delim(paste0(prefix, ".pairs.tsv")), coevrj_pairs(coevolved_fit))
+  pairs <- as.list(coevrj_pairs(coevolved_fit))
+  expect_equal(as.list(utils::read.delim(paste0(prefix, ".pairs.tsv")))[names(pairs)], pairs)
+  expect_false(any(grepl("CONVERGED", unlist(lapply(paths, readLines)))))
 
   expect_error(coevrj_write(coevolved_fit, prefix), "overwrite", class = "coevrs_error_file")
   expect_identical(coevrj_write(coevolved_fit, prefix, overwrite = TRUE), paths)

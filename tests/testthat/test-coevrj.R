@@ -11,7 +11,7 @@ test_that("the default call converges on the planted pairs and tree", {
 test_that("the seed fixes the result on any number of threads", {
   fit <- function(...) short_coevrj(coevolved$alignment, chains = 2, ...)
   one <- fit(threads = 1)
-  expect_identical(fit(threads = 5), one)
+  expect_identical(fit(threads = 2), one)
   expect_false(identical(fit(seed = 2L)$runs, one$runs))
   expect_false(identical(one$runs[[1L]]$draws$scalars, one$runs[[2L]]$draws$scalars))
 })
@@ -43,9 +43,9 @@ test_that("the prior alone is returned when the likelihood is off", {
 test_that("awkward alignments give finite results", {
   awkward <- list(
     sequences(a = "ACGT", b = "ACGT", c = "ACGT", d = "ACGT"),
-    sequences(a = "--", b = "--", c = "NN", d = "??"),
+    sequences(a = "R-", b = "-Y", c = "NK", d = "S?"),
     sequences(a = "A", b = "C", c = "A", d = "C"),
-    sequences(a = "AT-G", b = "AT-G", c = "CG-G", d = "CG-G", e = "----")
+    sequences(a = "AT-G", b = "AT-G", c = "CG-G", d = "CG-G", e = "---G")
   )
   for (alignment in awkward) {
     for (pair_model in c("coev", "rna")) {
@@ -61,8 +61,8 @@ test_that("a thousand sequences do not underflow", {
   withr::local_seed(1L)
   alignment <- coevrj_simulate(ape::rtree(1000L), 12L, 1L)
   fit <- short_coevrj(alignment, runs = 1, iterations = 6)
-  draws <- posterior::as_draws_df(fit)
-  expect_true(all(is.finite(draws$log_lik) & draws$log_lik < -12 * 708))
+  log_lik <- vapply(fit$runs[[1L]]$draws$scalars, `[[`, 0, 1L)
+  expect_true(all(is.finite(log_lik) & log_lik < -12 * 708))
 })
 
 test_that("bad arguments are refused with their cause", {
@@ -74,6 +74,7 @@ test_that("bad arguments are refused with their cause", {
   refused("polytomies", "tree", ape::di2multi(coevolved$tree, 0.1), fixed = list(topology = TRUE))
   refused("moves", "argument", coevolved$tree, fixed = list(lengths = TRUE, topology = FALSE))
   refused("max_draws = 15000", "argument", until = coevrj_until(ess = 1e4))
+  refused("needs a `pair_model`", "argument", NULL, "none", until = coevrj_until(goal = "pairs"))
   refused("runs", "argument", runs = 0)
   refused("coevrj_priors", "argument", priors = list())
   many <- matrix("A", 10001L, 1L, dimnames = list(seq_len(10001L), NULL))

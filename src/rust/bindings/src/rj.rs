@@ -1,27 +1,34 @@
 //! CoevRJ. `R/coevrj-model.R` and `R/coevrj-rounds.R` build the lists that are read here.
 
-use std::time::Instant;
-
 use coevrs_core::error::Result;
 use coevrs_core::rj::alignment::Alignment;
 use coevrs_core::rj::likelihood::{Scorer, Scratch};
 use coevrs_core::rj::model::{
-    Model, Pair, PairModel, Parameters, Prior, Profile, ProfilePrior, SiteModel,
+    CoevProfile, Key, Model, Name, Pair, PairModel, Parameters, Prior, ProfilePrior, SiteModel,
 };
+use coevrs_core::rj::pairing::{Evidence, Pairing};
 use coevrs_core::rj::problem::{cache_bytes, Problem};
-use coevrs_core::rj::sampler::{advance, Draw, Sampler};
+use coevrs_core::rj::sampler::{advance, Draw, Leg, Sampler};
 use coevrs_core::rj::simulate::simulate;
 use coevrs_core::rj::splits::Sample;
+use coevrs_core::rj::stored;
 use coevrs_core::rj::unrooted::Unrooted;
 use coevrs_core::rng::stream;
+use coevrs_core::tree::splits::tip_key;
 use coevrs_core::tree::Edge;
 use extendr_api::prelude::*;
 
 use crate::convert::{self, answer, field};
 use crate::host::{watch, width};
 
-fn alignment(bases: &Robj) -> Alignment {
-    Alignment::new(bases.nrows(), bases.as_raw_slice().expect("a raw matrix"))
+fn alignment(spec: &List) -> Alignment {
+    let bases: Robj = field(spec, "bases");
+    let part_of = convert::from_indices(&field::<Vec<i32>>(spec, "part_of"));
+    Alignment::partitioned(
+        bases.nrows(),
+        bases.as_raw_slice().expect("a raw matrix"),
+        &part_of,
+    )
 }
 
 fn model(spec: &List) -> Model {
@@ -39,22 +46,26 @@ fn model(spec: &List) -> Model {
     }
 }
 
-/// In the order of `Name`.
-const NAMES: [&str; 9] = [
-    "shape",
-    "rates",
-    "freqs",
-    "nu",
-    "pair_shape",
-    "rds",
-    "doublets",
-    "kappa",
-    "double",
-];
+fn name(label: &str) -> Name {
+    Name::labelled(label).expect("a parameter's name")
+}
+
+/// The model's parameters, in the order in which R wants their draws.
+fn named_values(spec: &List) -> Vec<(Key, Vec<f64>)> {
+    let read = |parameter: Robj| {
+        let parameter = List::try_from(parameter).expect("a list");
+        let part = field::<usize>(&parameter, "part") - 1;
+        let key = name(&field::<String>(&parameter, "name")).of(part);
+        (key, field(&parameter, "value"))
+    };
+    field::<List>(spec, "parameters")
+        .values()
+        .map(read)
+        .collect()
+}
 
 fn parameters(spec: &List) -> Parameters {
-    let values: List = field(spec, "values");
-    Parameters(NAMES.map(|name| field(&values, name)))
+    named_values(spec).into_iter().collect()
 }
 
 fn prior(spec: &List) -> Option<Prior> {
@@ -78,13 +89,23 @@ fn problem(spec: &List, run: &List) -> Result<Problem> {
     let tree = (!tree.is_empty())
         .then(|| convert::tree(&tree))
         .transpose()?;
+    let sampled = |(label, _)| Some((name(label), prior(&field(&priors, label))?));
+    let alignment = alignment(spec);
     Ok(Problem {
-        alignment: alignment(&field(spec, "bases")),
+        pairing: Pairing::new(
+            &alignment,
+            field(spec, "pair_rate"),
+            field(spec, "stacking"),
+            Evidence {
+                min_sequences: field(spec, "min_sequences"),
+                min_overlap: field(spec, "min_overlap"),
+            },
+        ),
+        alignment,
         model: model(spec),
         start: parameters(spec),
-        priors: NAMES.map(|name| prior(&field(&priors, name))),
+        priors: priors.iter().filter_map(sampled).collect(),
         branch_rate: field(spec, "branch_rate"),
-        pair_rate: field(spec, "pair_rate"),
         profile_prior: match field::<String>(spec, "profiles").as_str() {
             "shared" => ProfilePrior::Shared,
             _ => ProfilePrior::Observed,
@@ -95,6 +116,7 @@ fn problem(spec: &List, run: &List) -> Result<Problem> {
         power: field(spec, "power"),
         n_chains: field(spec, "chains"),
         warm_up: field(spec, "warm_up"),
+        longest_warm_up: field(spec, "longest_warm_up"),
         width: width(run),
     })
 }
@@ -115,7 +137,7 @@ fn lengths_to_r(edges: &[Edge]) -> Vec<f64> {
     edges.iter().map(|edge| edge.length).collect()
 }
 
-fn run_to_r(sampler: &Sampler, draws: &[Draw]) -> List {
+fn run_to_r(sampler: &Sampler, draws: &[Draw], keys: &[Key]) -> List {
     let states = || draws.iter().map(|draw| &draw.1);
     let trees: Vec<_> = states().map(|state| state.tree.edges()).collect();
     let scalars = states().map(|state| {
@@ -124,11 +146,12 @@ fn run_to_r(sampler: &Sampler, draws: &[Draw]) -> List {
             state.tree.total_length(),
             state.pairs.len() as f64,
         ];
-        [&totals[..], &state.parameters.0.concat()].concat()
+        let values = keys.iter().flat_map(|&key| &state.parameters[key]);
+        totals.iter().chain(values).copied().collect::<Vec<_>>()
     });
     let tally = sampler.tally().0.as_flattened().iter();
     list!(
-        state = Raw::from_bytes(&sampler.to_bytes()),
+        state = Raw::from_bytes(&stored::to_bytes(sampler)),
         iteration = sampler.iteration() as f64,
         warm_up = sampler
             .warmed_up_at()
@@ -148,27 +171,31 @@ fn run_to_r(sampler: &Sampler, draws: &[Draw]) -> List {
 #[extendr]
 fn rs_rj_advance(spec: List, states: List, indices: &[i32], leg: List, run: List) -> Robj {
     answer(|| {
-        let started = Instant::now();
         let problem = problem(&spec, &run)?;
-        let (seed, seconds): (u64, f64) = (field(&spec, "seed"), field(&leg, "seconds"));
-        let span = (field(&leg, "target"), field(&leg, "stride"));
+        let seed = field(&spec, "seed");
+        let leg = Leg {
+            target: field(&leg, "target"),
+            stride: field(&leg, "stride"),
+            seconds: field(&leg, "seconds"),
+            cut_off: field(&leg, "cut_off"),
+        };
         let bytes = |state: Robj| state.as_raw_slice().expect("a raw vector").to_vec();
         let states: Vec<_> = states.values().map(bytes).collect();
         let (samplers, draws, interrupted) = watch(&run, |run| {
             let sampler = |(state, &index): (&Vec<u8>, &i32)| match state.is_empty() {
                 true => Sampler::new(&problem, seed, index as u64, run),
-                false => Sampler::from_bytes(state),
+                false => stored::from_bytes(state),
             };
             let samplers = states.iter().zip(indices).map(sampler);
             let mut samplers = samplers.collect::<Result<Vec<_>>>()?;
-            let time_is_up = || started.elapsed().as_secs_f64() >= seconds;
-            let draws = advance(&problem, &mut samplers, span, time_is_up, run);
-            Ok((samplers, draws, run.check().is_err()))
+            let (draws, cut_off) = advance(&problem, &mut samplers, leg, run);
+            Ok((samplers, draws, run.check().is_err() && !cut_off))
         })?;
+        let keys: Vec<Key> = named_values(&spec).iter().map(|value| value.0).collect();
         let runs = samplers
             .iter()
             .zip(&draws)
-            .map(|(s, draws)| run_to_r(s, draws));
+            .map(|(s, draws)| run_to_r(s, draws, &keys));
         Ok(list!(
             runs = List::from_values(runs),
             interrupted = interrupted
@@ -178,14 +205,14 @@ fn rs_rj_advance(spec: List, states: List, indices: &[i32], leg: List, run: List
 
 #[extendr]
 fn rs_rj_cache_bytes(spec: List) -> f64 {
-    cache_bytes(&alignment(&field(&spec, "bases")), model(&spec)) as f64
+    cache_bytes(&alignment(&spec), model(&spec)) as f64
 }
 
 /// The log-likelihood of each site alone, and of each of `pairs`.
 #[extendr]
-fn rs_rj_loglik(spec: List, bases: Robj, tree: List, pairs: &[i32], run: List) -> Robj {
+fn rs_rj_loglik(spec: List, tree: List, pairs: &[i32], run: List) -> Robj {
     answer(|| {
-        let (alignment, model, width) = (alignment(&bases), model(&spec), width(&run));
+        let (alignment, model, width) = (alignment(&spec), model(&spec), width(&run));
         let point = (
             &Unrooted::from_tree(&convert::tree(&tree)?),
             &parameters(&spec),
@@ -194,7 +221,7 @@ fn rs_rj_loglik(spec: List, bases: Robj, tree: List, pairs: &[i32], run: List) -
         let mut scratch = Scratch::default();
         let pairs = pairs.chunks_exact(3).map(|numbers| Pair {
             sites: [numbers[0] as usize - 1, numbers[1] as usize - 1],
-            profile: Profile(numbers[2] as u16),
+            profile: CoevProfile(numbers[2] as u16),
         });
         Ok(list!(
             sites = (0..alignment.n_sites())
@@ -275,6 +302,16 @@ fn rs_rj_consensus(trees: List) -> List {
     )
 }
 
+/// A name for the split that each edge makes.
+#[extendr]
+fn rs_split_keys(tree: List) -> Robj {
+    answer(|| {
+        let tree = convert::tree(&tree)?;
+        let keys = tree.split_keys((0..tree.n_tips()).map(tip_key));
+        Ok(keys.iter().map(u64::to_string).collect::<Vec<_>>())
+    })
+}
+
 extendr_module! {
     mod rj;
     fn rs_rj_advance;
@@ -283,4 +320,5 @@ extendr_module! {
     fn rs_rj_simulate;
     fn rs_rj_splits;
     fn rs_rj_consensus;
+    fn rs_split_keys;
 }

@@ -1,18 +1,28 @@
 //! A nucleotide alignment, with its distinct columns and bit sets for counting dinucleotides.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 /// The bases that a character allows, in bits 0 to 3 for A, C, G and T.
 pub type Bases = u8;
 
 pub const ANY_BASE: Bases = 15;
 
+/// Sites that share a substitution model.
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub patterns: Range<usize>,
+    /// Its share of all sites.
+    pub share: f64,
+}
+
 #[derive(Debug, Clone)]
 pub struct Alignment {
     n_taxa: usize,
-    /// The distinct columns, one after another.
+    /// The distinct columns of each part, one after another.
     patterns: Vec<Bases>,
     pattern_of: Vec<usize>,
+    parts: Vec<Part>,
     /// For each pattern and each 64 taxa, the taxa that show each base without ambiguity.
     showing: Vec<[u64; 4]>,
     variable: Vec<usize>,
@@ -21,14 +31,28 @@ pub struct Alignment {
 impl Alignment {
     /// `columns` holds the taxa of the first site, then those of the second, and so on.
     pub fn new(n_taxa: usize, columns: &[Bases]) -> Self {
-        let mut seen = HashMap::new();
-        let mut patterns = Vec::new();
-        let mut pattern_of = Vec::new();
-        for column in columns.chunks_exact(n_taxa) {
-            pattern_of.push(*seen.entry(column).or_insert_with(|| {
-                patterns.extend_from_slice(column);
-                patterns.len() / n_taxa - 1
-            }));
+        Self::partitioned(n_taxa, columns, &vec![0; columns.len() / n_taxa])
+    }
+
+    /// `part_of` gives each site's part. They count from 0, and none is empty.
+    pub fn partitioned(n_taxa: usize, columns: &[Bases], part_of: &[usize]) -> Self {
+        let mut sites: Vec<usize> = (0..part_of.len()).collect();
+        sites.sort_by_key(|&site| part_of[site]);
+        let (mut patterns, mut parts) = (Vec::new(), Vec::new());
+        let mut pattern_of = vec![0; sites.len()];
+        for part in sites.chunk_by(|&a, &b| part_of[a] == part_of[b]) {
+            let (mut seen, first) = (HashMap::new(), patterns.len() / n_taxa);
+            for &site in part {
+                let column = &columns[site * n_taxa..][..n_taxa];
+                pattern_of[site] = *seen.entry(column).or_insert_with(|| {
+                    patterns.extend_from_slice(column);
+                    patterns.len() / n_taxa - 1
+                });
+            }
+            parts.push(Part {
+                patterns: first..first + seen.len(),
+                share: part.len() as f64 / sites.len() as f64,
+            });
         }
         let showing = patterns
             .chunks_exact(n_taxa)
@@ -44,6 +68,7 @@ impl Alignment {
             n_taxa,
             patterns,
             pattern_of,
+            parts,
             showing,
             variable: Vec::new(),
         };
@@ -59,6 +84,10 @@ impl Alignment {
 
     pub fn n_sites(&self) -> usize {
         self.pattern_of.len()
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
     }
 
     pub fn n_patterns(&self) -> usize {
@@ -77,7 +106,7 @@ impl Alignment {
         self.pattern(self.pattern_of[site])
     }
 
-    /// The sites that show at least two unambiguous bases, in order. Only these can pair.
+    /// The sites that show at least two unambiguous bases, in order.
     pub fn variable_sites(&self) -> &[usize] {
         &self.variable
     }

@@ -1,18 +1,14 @@
-//! One Markov chain, and the order of the moves in its iteration.
+//! One Markov chain: its state, and the caches that its moves work in.
 
-use rand::Rng;
-use serde::{Deserialize, Serialize};
-
-use super::candidates::Candidates;
 use super::likelihood::{Likelihood, Scorer};
 use super::model::{Pair, Parameters};
-use super::moves::{move_branch, Tally, TreeMove, Tuning, ON_TREES};
 use super::parsimony::Parsimony;
 use super::problem::Problem;
+use super::tally::Tally;
 use super::unrooted::Unrooted;
 use crate::rng::Stream;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct State {
     pub tree: Unrooted,
     pub parameters: Parameters,
@@ -72,37 +68,4 @@ pub struct Chain<'a, 'w> {
     /// A factor on the loss that a change of topology may show early on; the sampler sets it to 1.
     pub leniency: f64,
     pub rng: Stream,
-}
-
-impl Chain<'_, '_> {
-    pub fn iterate(&mut self, tuning: &mut Tuning, candidates: Option<&Candidates>, adapt: bool) {
-        self.work.load(self.state);
-        if self.problem.free_lengths {
-            self.tour(if self.problem.free_topology {
-                &ON_TREES
-            } else {
-                &[move_branch]
-            });
-        }
-        self.move_parameters(tuning, adapt);
-        if let Some(candidates) = candidates {
-            self.move_pairs(candidates);
-        }
-    }
-
-    /// Walks once round the tree, trying `moves` at each port.
-    ///
-    /// The port is an auxiliary variable, uniform over all ports. A step onward permutes the ports
-    /// of the present tree, and each move is reversed from the port that it was made at, so both
-    /// keep the posterior. A list of branches made in advance would not, once the tree changed.
-    pub fn tour(&mut self, moves: &[TreeMove]) {
-        let n_ports = self.state.tree.n_ports();
-        let mut port = self.rng.gen_range(0..n_ports);
-        for _ in 0..n_ports {
-            for attempt in moves {
-                attempt(self, port);
-            }
-            port = self.state.tree.onward(port);
-        }
-    }
 }

@@ -13,11 +13,14 @@ pub mod likelihood;
 mod messages;
 pub mod model;
 mod moves;
+pub mod pairing;
 mod parsimony;
 pub mod problem;
 pub mod sampler;
 pub mod simulate;
 pub mod splits;
+pub mod stored;
+mod tally;
 pub mod unrooted;
 
 #[cfg(test)]

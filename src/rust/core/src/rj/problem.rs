@@ -1,7 +1,10 @@
 //! What a run samples from: the data, the model and the priors.
 
+use std::collections::BTreeMap;
+
 use super::alignment::Alignment;
 use super::model::{Model, Name, PairModel, Parameters, Prior, ProfilePrior, SiteModel};
+use super::pairing::Pairing;
 use super::unrooted::Unrooted;
 use crate::simd::Width;
 
@@ -11,12 +14,11 @@ pub struct Problem {
     pub model: Model,
     /// Where the parameters start; those without a prior stay there.
     pub start: Parameters,
-    /// The prior of each [`Name`] that is sampled.
-    pub priors: [Option<Prior>; 9],
+    /// The prior of each [`Name`] that is sampled, which is the same in all parts.
+    pub priors: BTreeMap<Name, Prior>,
     /// The rate of the exponential prior on each branch length.
     pub branch_rate: f64,
-    /// The rate of the exponential prior on the Poisson mean of the number of pairs.
-    pub pair_rate: f64,
+    pub pairing: Pairing,
     pub profile_prior: ProfilePrior,
     pub start_tree: Option<Unrooted>,
     pub free_topology: bool,
@@ -24,24 +26,10 @@ pub struct Problem {
     /// The power of the likelihood in the cold chain: 1, or 0 to sample the prior.
     pub power: f64,
     pub n_chains: usize,
-    /// The iterations of the shortest warm-up.
+    /// The iterations of the warm-up. It is doubled while the likelihood climbs, up to the longest.
     pub warm_up: u64,
+    pub longest_warm_up: u64,
     pub width: Width,
-}
-
-impl Problem {
-    pub fn prior(&self, name: Name) -> Option<&Prior> {
-        self.priors[name as usize].as_ref()
-    }
-
-    /// The log prior of one matching of `k` pairs, less that of one with `k − 1`.
-    ///
-    /// The Poisson mean integrates out to `p(k) ∝ (1 + rate)^−k`, and each of the
-    /// `M(k, N) = N! / (2^k k! (N − 2k)!)` matchings has the same share of it.
-    pub fn ln_odds_of_pair(&self, k: usize) -> f64 {
-        let free = (self.alignment.n_sites() + 2 - 2 * k) as f64;
-        (2.0 * k as f64 / (free * (free - 1.0) * (1.0 + self.pair_rate))).ln()
-    }
 }
 
 /// About the most memory that the caches of one chain take.

@@ -3,54 +3,51 @@
 //! Each iteration draws from a stream of its own, derived from the seed and the iteration's number.
 //! So a run is a function of its seed alone, wherever it is paused and whatever the threads.
 
+use std::sync::mpsc::{channel, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use rand::RngCore;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::candidates::{survey, Candidates, Depth};
 pub use super::chain::State;
 use super::chain::{Chain, Workspace};
 use super::model::PairModel;
-pub use super::moves::Tally;
-use super::moves::{threshold, Move, Term, Tuning};
+use super::moves::accept::{threshold, Term};
+use super::moves::Tuning;
 use super::parsimony::stepwise_addition;
 use super::problem::Problem;
-use crate::error::{Error, Result};
+use super::tally::Move;
+pub use super::tally::Tally;
+use crate::error::Result;
 use crate::rng::{stream, Stream};
 use crate::run::Run;
 
-/// The version of the saved state. It changes whenever the layout or its meaning does.
-const FORMAT: u32 = 2;
-
 const FIRST_TUNING: u64 = 3;
-/// A warm-up that is still climbing is doubled, up to this multiple of its shortest length.
-const LONGEST_WARM_UP: u64 = 16;
 const TARGET_SWAP_RATE: f64 = 0.3;
 const MEET_EVERY: Duration = Duration::from_millis(200);
 
 /// A chain's place on the ladder of temperatures. States move between rungs; tunings stay.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Rung {
-    state: State,
-    tuning: Tuning,
-    tally: Tally,
+#[derive(Debug, Clone)]
+pub(super) struct Rung {
+    pub state: State,
+    pub tuning: Tuning,
+    pub tally: Tally,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Sampler {
-    seed: u64,
-    iteration: u64,
+    pub(super) seed: u64,
+    pub(super) iteration: u64,
     /// The iteration that ends the present stage of the warm-up, or that ended the last.
-    stage_end: u64,
-    warming: bool,
+    pub(super) stage_end: u64,
+    pub(super) warming: bool,
     /// The cold chain's log-likelihoods during the present stage.
-    trace: Vec<f64>,
+    pub(super) trace: Vec<f64>,
     /// Rung `i` has the temperature `1 + i × spacing`.
-    spacing: f64,
-    rungs: Vec<Rung>,
-    candidates: Option<Candidates>,
+    pub(super) spacing: f64,
+    pub(super) rungs: Vec<Rung>,
+    pub(super) candidates: Option<Candidates>,
 }
 
 /// The caches of a run's chains.
@@ -103,22 +100,6 @@ impl Sampler {
                 .collect::<Result<_>>()?,
             candidates: None,
         })
-    }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        bincode::serialize(&(FORMAT, self)).expect("plain data")
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut bytes = bytes.to_vec();
-        if bytes.starts_with(&1u32.to_le_bytes()) {
-            // Version 1 ends before the candidates' profiles. This is an empty list of them.
-            bytes.extend(0u64.to_le_bytes());
-        }
-        match bincode::deserialize(&bytes) {
-            Ok((1 | FORMAT, sampler)) => Ok(sampler),
-            _ => Err(Error::UnreadableState),
-        }
     }
 
     pub fn iteration(&self) -> u64 {
@@ -239,14 +220,14 @@ impl Sampler {
     ) -> Result<()> {
         let end = self.stage_end;
         let may_end = end >= problem.warm_up;
-        self.warming = !may_end || (end < LONGEST_WARM_UP * problem.warm_up && self.is_climbing());
+        self.warming = !may_end || (end < problem.longest_warm_up && self.is_climbing());
         self.trace.clear();
         self.each_chain(problem, work, |_, chain, tuning, _| {
             chain.refit_parameters(tuning, run);
             *chain.tally = Tally::default();
         });
         run.check()?;
-        let can_pair = problem.alignment.variable_sites().len() >= 2;
+        let can_pair = problem.pairing.pairable().len() >= 2;
         if problem.model.pairs != PairModel::None && can_pair {
             let depth = match (self.warming, 3 * end >= problem.warm_up) {
                 (false, _) => Depth::Last,
@@ -282,17 +263,51 @@ impl Sampler {
 /// A state of the cold chain, and the iteration that it ended.
 pub type Draw = (u64, State);
 
-/// Advances each run to iteration `target`, keeping every `stride`th state.
-///
-/// The runs keep abreast. They stop early, in a state that can be resumed, if `run` is cancelled or
-/// `time_is_up` says so.
+/// Where [`advance`] stops, and what it keeps.
+#[derive(Debug, Clone, Copy)]
+pub struct Leg {
+    pub target: u64,
+    /// Every so many states are kept.
+    pub stride: u64,
+    /// After this many seconds, the runs stop when they next meet.
+    pub seconds: f64,
+    /// After this many they stop at once, and a survey under way is lost.
+    pub cut_off: f64,
+}
+
+/// Advances each run, and returns its draws. The runs keep abreast. They stop early, in a state that
+/// can be resumed, if `run` is cancelled or the time is up. The flag says that it was the leg's
+/// `cut_off` that cancelled `run`.
 pub fn advance(
     problem: &Problem,
     samplers: &mut [Sampler],
-    (target, stride): (u64, u64),
-    time_is_up: impl Fn() -> bool,
+    leg: Leg,
+    run: &Run,
+) -> (Vec<Vec<Draw>>, bool) {
+    let (finished, alarm) = channel::<()>();
+    let patience = Duration::try_from_secs_f64(leg.cut_off.max(0.0)).unwrap_or(Duration::MAX);
+    std::thread::scope(|scope| {
+        let timer = scope.spawn(move || {
+            let is_late = alarm.recv_timeout(patience) == Err(RecvTimeoutError::Timeout);
+            let cuts_off = is_late && run.check().is_ok();
+            if cuts_off {
+                run.cancel();
+            }
+            cuts_off
+        });
+        let draws = keep_abreast(problem, samplers, leg, run);
+        drop(finished);
+        (draws, timer.join().expect("the timer only waits"))
+    })
+}
+
+fn keep_abreast(
+    problem: &Problem,
+    samplers: &mut [Sampler],
+    leg: Leg,
     run: &Run,
 ) -> Vec<Vec<Draw>> {
+    let (Leg { target, stride, .. }, began) = (leg, Instant::now());
     let parallel = rayon::current_num_threads() > samplers.len() * (1 + problem.n_chains / 2);
     let mut runs: Vec<_> = samplers
         .iter_mut()
@@ -311,7 +326,7 @@ pub fn advance(
                 }
             }
         });
-        if time_is_up() {
+        if began.elapsed().as_secs_f64() >= leg.seconds {
             break;
         }
         // Where the runs wait for each other has no effect on their draws.

@@ -3,7 +3,7 @@
 use rand::seq::{IteratorRandom, SliceRandom};
 use rand::Rng;
 
-use super::model::{Model, Pair, PairModel, Parameters, Process, Profile};
+use super::model::{CoevProfile, Model, Pair, PairModel, Parameters, Process};
 use crate::error::Result;
 use crate::run::Run;
 use crate::tree::Tree;
@@ -30,7 +30,7 @@ pub fn simulate(
 
     let states = evolve(
         tree,
-        &model.site_process(parameters),
+        &model.site_process(parameters, 0),
         single.len(),
         rng,
         run,
@@ -44,10 +44,11 @@ pub fn simulate(
     let states = evolve(tree, &model.pair_process(parameters, 0), n_pairs, rng, run)?;
     let mut pairs = Vec::new();
     for (column, sites) in paired.chunks_exact(2).enumerate() {
-        let offered = Profile::all().filter(|p| model.pairs == PairModel::Coev && p.class() == 0);
+        let offered =
+            CoevProfile::all().filter(|p| model.pairs == PairModel::Coev && p.class() == 0);
         let pair = Pair {
             sites: [sites[0].min(sites[1]), sites[0].max(sites[1])],
-            profile: offered.choose(rng).unwrap_or(Profile::NONE),
+            profile: offered.choose(rng).unwrap_or(CoevProfile::NONE),
         };
         for (side, labels) in pair.profile.relabelling().iter().enumerate() {
             for tip in 0..n_tips {

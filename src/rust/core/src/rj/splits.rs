@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use rand::Rng;
-
-use crate::rng::stream;
+use crate::tree::splits::{keys_below, tip_key};
 use crate::tree::Edge;
 
 /// A branch that some sampled trees share.
@@ -38,16 +36,13 @@ impl Sample<'_> {
 
     /// Every split, the branches to the tips included, in order of first appearance.
     pub fn splits(&self) -> Vec<Split> {
-        // A set of tips is known by the exclusive or of their keys.
-        let mut rng = stream(0, 0);
-        let mut keys: Vec<u128> = (0..2 * self.n_tips).map(|_| rng.gen()).collect();
+        let tip_keys: Vec<u64> = (0..self.n_tips).map(tip_key).collect();
         let per_run = self.trees().len() / self.n_runs;
         let mut known = HashMap::new();
         let mut splits = Vec::new();
         for (t, tree) in self.trees().enumerate() {
-            keys[self.n_tips..].fill(0);
+            let keys = keys_below(tree.iter(), tip_keys.iter().copied());
             for (e, edge) in tree.iter().enumerate().rev() {
-                keys[edge.parent] ^= keys[edge.child];
                 let index = *known.entry(keys[edge.child]).or_insert_with(|| {
                     splits.push(Split {
                         counts: vec![0; self.n_runs],

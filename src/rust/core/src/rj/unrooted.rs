@@ -3,8 +3,6 @@
 //! A branch joins two *ports*. Tip `i` has the one port `i`; inner node `m` has the three ports
 //! `n_tips + 3m ..`, in a ring. Rearranging changes which ports are joined, and nothing else.
 
-use serde::{Deserialize, Serialize};
-
 use crate::tree::{Edge, Tree};
 
 pub type Port = usize;
@@ -12,7 +10,7 @@ pub type Port = usize;
 /// A branch: its two ports and its length.
 pub type Link = (Port, Port, f64);
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Unrooted {
     n_tips: usize,
     across: Vec<Port>,

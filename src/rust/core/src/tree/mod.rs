@@ -8,6 +8,7 @@
 
 pub mod newick;
 mod random;
+pub mod splits;
 mod walks;
 
 use crate::error::{Error, Result};

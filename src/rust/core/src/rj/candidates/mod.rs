@@ -1,7 +1,7 @@
 //! The table from which pairs are proposed. It is built during the warm-up, and then frozen.
 //!
-//! Each variable site has a short list of weighted partners, and a background weight that is
-//! spread over all variable sites, so that every pair stays reachable. A likely pair also has
+//! Each site that can pair has a short list of weighted partners, and a background weight that is
+//! spread over all such sites, so that every pair stays reachable. A likely pair also has
 //! a list of its best profiles.
 
 mod beliefs;
@@ -13,10 +13,9 @@ use std::collections::BTreeMap;
 
 use rand::seq::SliceRandom;
 use rand::Rng;
-use serde::{Deserialize, Serialize};
 
-use super::alignment::Alignment;
-use super::model::{Profile, ProfileChoice};
+use super::model::{CoevProfile, ProfileChoice};
+use super::problem::Problem;
 pub use survey::{survey, Depth};
 
 const LONGEST_LIST: usize = 128;
@@ -28,8 +27,8 @@ const HOPELESS: f64 = -14.0;
 const LISTED_SHARE: f64 = 0.75;
 
 /// Sites or profiles in rising order, with the running sum of their weights.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Weighted(Vec<(usize, f64)>);
+#[derive(Debug, Clone)]
+pub struct Weighted(pub Vec<(usize, f64)>);
 
 impl Weighted {
     fn new(mut entries: Vec<(usize, f64)>) -> Self {
@@ -59,19 +58,19 @@ impl Weighted {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Candidates {
-    /// The variable sites, each with the weight of its list and its background.
-    sites: Weighted,
+    /// The sites that can pair, each with the weight of its list and its background.
+    pub sites: Weighted,
     /// For every site, its partners.
-    lists: Vec<Weighted>,
-    profiles: BTreeMap<[usize; 2], Weighted>,
+    pub lists: Vec<Weighted>,
+    pub profiles: BTreeMap<[usize; 2], Weighted>,
 }
 
 impl Candidates {
-    /// The alignment must have a variable site.
-    pub fn new(alignment: &Alignment, weighted: impl Iterator<Item = ([usize; 2], f64)>) -> Self {
-        let mut lists = vec![Vec::new(); alignment.n_sites()];
+    /// Some site must be able to pair.
+    pub fn new(problem: &Problem, weighted: impl Iterator<Item = ([usize; 2], f64)>) -> Self {
+        let mut lists = vec![Vec::new(); problem.alignment.n_sites()];
         for ([a, b], weight) in weighted.filter(|entry| entry.1 > LEAST_WEIGHT) {
             lists[a].push((b, weight));
             lists[b].push((a, weight));
@@ -82,8 +81,8 @@ impl Candidates {
             Weighted::new(list)
         };
         let lists: Vec<_> = lists.into_iter().map(heaviest).collect();
-        let variable = alignment.variable_sites().iter();
-        let totals = variable.map(|&site| (site, lists[site].total() + BACKGROUND));
+        let pairable = problem.pairing.pairable().iter();
+        let totals = pairable.map(|&site| (site, lists[site].total() + BACKGROUND));
         Self {
             sites: Weighted::new(totals.collect()),
             lists,
@@ -92,7 +91,7 @@ impl Candidates {
     }
 
     /// Lists the profiles of a pair, by the square roots of their odds.
-    pub fn learn_profiles(&mut self, sites: [usize; 2], ln_odds: &[(Profile, f64)]) {
+    pub fn learn_profiles(&mut self, sites: [usize; 2], ln_odds: &[(CoevProfile, f64)]) {
         let best = weigher::best(ln_odds);
         let close = ln_odds.iter().filter(|entry| entry.1 - best > HOPELESS);
         let weights = close.map(|(profile, odds)| (profile.0.into(), (0.5 * (odds - best)).exp()));
@@ -104,14 +103,14 @@ impl Candidates {
     pub fn profile(
         &self,
         (sites, choice): ([usize; 2], &ProfileChoice),
-        given: Option<Profile>,
+        given: Option<CoevProfile>,
         rng: &mut impl Rng,
-    ) -> (Profile, f64) {
+    ) -> (CoevProfile, f64) {
         let list = self.profiles.get(&sites);
         let profile = given.unwrap_or_else(|| {
             let listed =
                 list.and_then(|list| list.at(rng.gen::<f64>() * list.total() / LISTED_SHARE));
-            listed.map_or_else(|| choice.draw(rng), |states| Profile(states as u16))
+            listed.map_or_else(|| choice.draw(rng), |states| CoevProfile(states as u16))
         });
         let mut chance = choice.chance(profile);
         if let Some(list) = list {
@@ -136,7 +135,7 @@ impl Candidates {
         self.sites.at(point).unwrap_or(self.sites.0[0].0)
     }
 
-    /// A variable site, which may be `site` itself.
+    /// A site that can pair, which may be `site` itself.
     pub fn draw_partner(&self, site: usize, rng: &mut impl Rng) -> usize {
         let list = &self.lists[site];
         let listed = list.at(rng.gen::<f64>() * (list.total() + BACKGROUND));

@@ -1,4 +1,4 @@
-//! Two cheap screens over all pairs of variable sites, which choose those worth a Bayes factor:
+//! Two cheap screens over all pairs of sites that can pair, which choose those worth a Bayes factor:
 //! how often two sites change on the same branch, and their mutual information.
 
 use rayon::prelude::*;
@@ -19,8 +19,12 @@ pub fn shortlist(
     run: &Run,
 ) -> Result<Vec<[usize; 2]>> {
     let alignment = &problem.alignment;
-    let variable = alignment.variable_sites();
-    let changes = changes_by_site(tree, parsimony, variable.len());
+    let (variable, pairable) = (alignment.variable_sites(), problem.pairing.pairable());
+    let changes = changes_by_site(tree, parsimony, variable.len())
+        .into_iter()
+        .zip(variable);
+    let changes = changes.filter(|(_, site)| pairable.binary_search(site).is_ok());
+    let changes: Vec<_> = changes.map(|(branches, _)| branches).collect();
     let spreads: Vec<f32> = changes
         .iter()
         .map(|words| (1.0 + words.iter().map(|w| w.count_ones()).sum::<u32>() as f32).sqrt())
@@ -30,14 +34,14 @@ pub fn shortlist(
         .collect();
     let partners = |i: usize| {
         run.check()?;
-        let mut scores = [(); 2].map(|()| Vec::with_capacity(variable.len()));
+        let mut scores = [(); 2].map(|()| Vec::with_capacity(pairable.len()));
         vectorised!(problem.width, |_simd| {
-            for j in (0..variable.len()).filter(|&j| j != i) {
+            for j in (0..pairable.len()).filter(|&j| j != i) {
                 let mut together = 0;
                 for (a, b) in changes[i].iter().zip(&changes[j]) {
                     together += (a & b).count_ones();
                 }
-                let counts = alignment.dinucleotides([variable[i], variable[j]]);
+                let counts = alignment.dinucleotides([pairable[i], pairable[j]]);
                 scores[0].push((together as f32 / spreads[j], j));
                 scores[1].push((shared_information(&counts, &n_ln_n), j));
             }
@@ -48,11 +52,11 @@ pub fn shortlist(
                 scores.select_nth_unstable_by(breadth, |a, b| b.0.total_cmp(&a.0));
             }
             let best = scores.iter().take(breadth);
-            pairs.extend(best.map(|&(_, j)| [variable[i.min(j)], variable[i.max(j)]]));
+            pairs.extend(best.map(|&(_, j)| [pairable[i.min(j)], pairable[i.max(j)]]));
         }
         Ok(pairs)
     };
-    let lists: Result<Vec<_>> = (0..variable.len()).into_par_iter().map(partners).collect();
+    let lists: Result<Vec<_>> = (0..pairable.len()).into_par_iter().map(partners).collect();
     Ok(lists?.concat())
 }
 

@@ -48,11 +48,10 @@ pub fn survey<'a>(
     listed.extend(previous.iter().flat_map(|table| table.pairs()));
     listed.sort_unstable();
     listed.dedup();
-    let k = (state.pairs.len() + 1).min(alignment.n_sites() / 2);
     let weigher = Weigher {
         problem,
         scorer: work.scorer(problem, state),
-        ln_prior_odds: problem.ln_odds_of_pair(k),
+        ln_prior_odds: problem.pairing.ln_odds_of_pair(state.pairs.len()),
     };
     let effort = match depth {
         Depth::Screens => Effort::Quick,
@@ -61,15 +60,15 @@ pub fn survey<'a>(
     let mut pairs = weigher.weigh(&listed, effort, run)?;
     if depth != Depth::Screens {
         let mut tried = vec![false; alignment.n_sites()];
-        let variable = alignment.variable_sites();
+        let pairable = problem.pairing.pairable();
         let budget = ALL_PAIRS * problem.warm_up as f64;
         let (rows, effort) = match depth == Depth::Last && cost_of_all(problem) <= budget {
-            true => (variable.to_vec(), Effort::Full),
+            true => (pairable.to_vec(), Effort::Full),
             false => (doubtful_sites(alignment.n_sites(), &pairs), Effort::Quick),
         };
         for a in rows {
             tried[a] = true;
-            let others = variable.iter().filter(|&&b| !tried[b]);
+            let others = pairable.iter().filter(|&&b| !tried[b]);
             let row = others.map(|&b| [a.min(b), a.max(b)]);
             let row: Vec<_> = row
                 .filter(|pair| listed.binary_search(pair).is_err())
@@ -83,7 +82,7 @@ pub fn survey<'a>(
     // The root leaves room for the tree and the parameters to move.
     let weights = probabilities.iter().map(|p| p.sqrt());
     let sites = pairs.iter().map(|pair| pair.0);
-    let mut candidates = Candidates::new(alignment, sites.clone().zip(weights));
+    let mut candidates = Candidates::new(problem, sites.clone().zip(weights));
     if problem.model.pairs == PairModel::Coev {
         let likely = sites.zip(&probabilities).filter(|(_, &p)| p > LIKELY);
         let likely: Vec<_> = likely.map(|pair| pair.0).collect();
@@ -96,15 +95,15 @@ pub fn survey<'a>(
 
 /// The steps that all pairs would take, judged by the pairs of each site with one other.
 fn cost_of_all(problem: &Problem) -> f64 {
-    let (alignment, variable) = (&problem.alignment, problem.alignment.variable_sites());
+    let (alignment, pairable) = (&problem.alignment, problem.pairing.pairable());
     let tries = |(&a, &b): (&usize, &usize)| match problem.model.pairs {
         PairModel::Coev => ProfileChoice::new(alignment, [a, b]).map_or(1, |choice| choice.count()),
         _ => 1,
     };
-    let others = variable.iter().cycle().skip(variable.len() / 2);
-    let tries: usize = variable.iter().zip(others).map(tries).sum();
+    let others = pairable.iter().cycle().skip(pairable.len() / 2);
+    let tries: usize = pairable.iter().zip(others).map(tries).sum();
     let n_rates = if problem.model.pair_gamma { 4 } else { 1 };
-    (tries * variable.len() / 2) as f64 * ((n_rates * alignment.n_taxa()) as f64 + STEPS_PER_TRY)
+    (tries * pairable.len() / 2) as f64 * ((n_rates * alignment.n_taxa()) as f64 + STEPS_PER_TRY)
 }
 
 /// The sites whose best pair is neither hopeless nor sure, the likeliest first.

@@ -9,7 +9,7 @@ use super::beliefs::Odds;
 use super::HOPELESS;
 use crate::error::Result;
 use crate::rj::likelihood::{Scorer, Scratch};
-use crate::rj::model::{Pair, PairModel, Profile, ProfileChoice};
+use crate::rj::model::{CoevProfile, Pair, PairModel, ProfileChoice};
 use crate::rj::problem::Problem;
 use crate::run::Run;
 
@@ -41,7 +41,11 @@ impl Weigher<'_> {
     }
 
     /// For each of `pairs`, the log odds with each profile.
-    pub fn by_profile(&self, pairs: &[[usize; 2]], run: &Run) -> Result<Vec<Vec<(Profile, f64)>>> {
+    pub fn by_profile(
+        &self,
+        pairs: &[[usize; 2]],
+        run: &Run,
+    ) -> Result<Vec<Vec<(CoevProfile, f64)>>> {
         each(pairs, run, |sites, scratch| {
             self.profiles(sites, Effort::Full, scratch)
         })
@@ -52,9 +56,12 @@ impl Weigher<'_> {
         sites: [usize; 2],
         effort: Effort,
         scratch: &mut Scratch,
-    ) -> Vec<(Profile, f64)> {
+    ) -> Vec<(CoevProfile, f64)> {
+        if !self.problem.pairing.allows(&self.problem.alignment, sites) {
+            return Vec::new();
+        }
         let alone = self.scorer.site(sites[0]) + self.scorer.site(sites[1]);
-        let mut weigh = |profiles: Vec<Profile>, n_shown: usize| {
+        let mut weigh = |profiles: Vec<CoevProfile>, n_shown: usize| {
             let mut odds = Vec::with_capacity(profiles.len());
             let ln_prior = self.ln_prior_odds - (n_shown as f64).ln();
             for class in profiles.chunk_by(|a, b| a.class() == b.class()) {
@@ -66,7 +73,7 @@ impl Weigher<'_> {
             odds
         };
         if self.problem.model.pairs != PairModel::Coev {
-            return weigh(vec![Profile::NONE], 1);
+            return weigh(vec![CoevProfile::NONE], 1);
         }
         let Some(choice) = ProfileChoice::new(&self.problem.alignment, sites) else {
             return Vec::new();
@@ -84,7 +91,7 @@ impl Weigher<'_> {
     }
 }
 
-pub fn best(odds: &[(Profile, f64)]) -> f64 {
+pub fn best(odds: &[(CoevProfile, f64)]) -> f64 {
     odds.iter().fold(f64::NEG_INFINITY, |best, x| best.max(x.1))
 }
 

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use super::alignment::Alignment;
 use super::messages::Focus;
-use super::model::{Model, Pair, Parameters, Process};
+use super::model::{Model, Pair, Parameters};
 use super::unrooted::{Port, Unrooted};
 use crate::simd::Width;
 use block::{AnyBlock, Block};
@@ -32,12 +32,29 @@ use sites::Sites;
 /// The most site patterns in a block.
 const BLOCK_PATTERNS: usize = 1024;
 
-/// Which columns a whole pass covers.
+/// Which columns a whole pass covers: the single sites of some parts, and perhaps the pairs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
-    Sites,
-    Pairs,
+pub struct Scope {
+    pub parts: Parts,
+    pub pairs: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Parts {
+    None,
+    One(usize),
     All,
+}
+
+impl Scope {
+    pub const ALL: Scope = Scope {
+        parts: Parts::All,
+        pairs: true,
+    };
+
+    fn covers(self, part: usize) -> bool {
+        self.parts == Parts::All || self.parts == Parts::One(part)
+    }
 }
 
 pub struct Likelihood<'a> {
@@ -47,7 +64,7 @@ pub struct Likelihood<'a> {
     /// Whether the blocks go to several threads.
     parallel: bool,
     sites: Vec<Block<Sites>>,
-    /// One for each class of the pair model.
+    /// One for each class of the pair model, and then as many for each category that can be held.
     pairs: Vec<Block<Pairs>>,
     /// The branch of the last [`Self::curve`].
     projected: Port,
@@ -74,8 +91,12 @@ impl<'a> Likelihood<'a> {
         self.known = None;
         self.load_sites(parameters, pairs);
         let n_taxa = self.alignment.n_taxa();
-        for class in self.pairs.len()..self.model.n_classes() {
-            let columns = Pairs::new(n_taxa, self.model.pair_process(parameters, class));
+        let n_classes = self.model.n_classes();
+        for index in self.pairs.len()..n_classes * if self.model.pair_gamma { 5 } else { 1 } {
+            let columns = Pairs::new(
+                n_taxa,
+                self.model.pair_process(parameters, index % n_classes),
+            );
             self.pairs.push(Block::new(columns, self.width));
         }
         for block in &mut self.pairs {
@@ -86,13 +107,40 @@ impl<'a> Likelihood<'a> {
             let block = &mut self.pairs[pair.profile.class()];
             block.columns.push(self.alignment, pair);
         }
-        self.set_parameters(Part::All, parameters);
+        self.set_parameters(Scope::ALL, parameters);
+    }
+
+    /// Follows [`Self::load`], and confines each of its `pairs` to one rate category, which makes
+    /// them a quarter as dear. `choose` is given a pair's log-likelihood in each.
+    pub fn hold_categories(
+        &mut self,
+        pairs: &[Pair],
+        plan: &Plan,
+        mut choose: impl FnMut([f64; 4]) -> usize,
+    ) {
+        let n_classes = self.model.n_classes();
+        let (whole, held) = self.pairs.split_at_mut(n_classes);
+        for (class, block) in whole.iter_mut().enumerate() {
+            let rates = block.columns.process.rates.clone();
+            let values: [Vec<f64>; 4] = std::array::from_fn(|category| {
+                block.columns.process.rates = vec![rates[category]];
+                held[category * n_classes + class].columns.process = block.columns.process.clone();
+                block.by_column(plan, 1.0).0.to_vec()
+            });
+            block.columns.clear();
+            let members = pairs.iter().filter(|pair| pair.profile.class() == class);
+            for (column, pair) in members.enumerate() {
+                let category = choose(values.each_ref().map(|values| values[column]));
+                let block = &mut held[category * n_classes + class];
+                block.columns.push(self.alignment, pair);
+            }
+        }
     }
 
     fn load_sites(&mut self, parameters: &Parameters, pairs: &[Pair]) {
         let alignment = self.alignment;
         if self.sites.is_empty() {
-            self.sites = site_blocks(alignment, &self.model.site_process(parameters), self.width);
+            self.sites = site_blocks(alignment, self.model, parameters, self.width);
         }
         let mut counts = vec![0; alignment.n_patterns()];
         for site in 0..alignment.n_sites() {
@@ -107,16 +155,11 @@ impl<'a> Likelihood<'a> {
         }
     }
 
-    /// Changes the processes of `part`. Only whole passes are right until the next [`Self::load`].
-    pub fn set_parameters(&mut self, part: Part, parameters: &Parameters) {
-        if part != Part::Pairs {
-            let process = self.model.site_process(parameters);
-            for block in &mut self.sites {
-                block.columns.set_process(&process);
-            }
-        }
-        for (class, block) in self.pairs.iter_mut().enumerate() {
-            if part != Part::Sites && !block.columns.weights().is_empty() {
+    /// Changes the processes in `scope`. Only whole passes are right until the next [`Self::load`].
+    pub fn set_parameters(&mut self, scope: Scope, parameters: &Parameters) {
+        set_processes(&mut self.sites, scope, self.model, parameters);
+        for (class, block) in (0..self.model.n_classes()).zip(&mut self.pairs) {
+            if scope.pairs && !block.columns.weights().is_empty() {
                 block.columns.process = self.model.pair_process(parameters, class);
             }
         }
@@ -124,11 +167,14 @@ impl<'a> Likelihood<'a> {
 
     fn sum(
         &mut self,
-        part: Part,
+        scope: Scope,
         task: impl Fn(&mut dyn AnyBlock) -> Slope + Send + Sync,
     ) -> Slope {
-        let sites = self.sites.iter_mut().filter(|_| part != Part::Pairs);
-        let pairs = self.pairs.iter_mut().filter(|_| part != Part::Sites);
+        let sites = self
+            .sites
+            .iter_mut()
+            .filter(|block| scope.covers(block.columns.part));
+        let pairs = self.pairs.iter_mut().filter(|_| scope.pairs);
         let pairs = pairs.filter(|block| !block.columns.weights().is_empty());
         let blocks = (sites.map(|block| block as &mut dyn AnyBlock))
             .chain(pairs.map(|block| block as &mut dyn AnyBlock));
@@ -140,9 +186,9 @@ impl<'a> Likelihood<'a> {
         slopes.into_iter().sum()
     }
 
-    /// The log-likelihood of `part` by a whole pass, with every branch `stretch` times as long.
-    pub fn total(&mut self, part: Part, plan: &Plan, stretch: f64) -> f64 {
-        let total = self.sum(part, |block| Slope {
+    /// The log-likelihood of `scope` by a whole pass, with every branch `stretch` times as long.
+    pub fn total(&mut self, scope: Scope, plan: &Plan, stretch: f64) -> f64 {
+        let total = self.sum(scope, |block| Slope {
             value: block.total(plan, stretch),
             ..Slope::default()
         });
@@ -150,7 +196,7 @@ impl<'a> Likelihood<'a> {
     }
 
     pub(super) fn focus(&mut self, tree: &Unrooted, focus: Focus) {
-        self.sum(Part::All, |block| {
+        self.sum(Scope::ALL, |block| {
             block.focus(tree, focus);
             Slope::default()
         });
@@ -159,7 +205,7 @@ impl<'a> Likelihood<'a> {
     /// Moves the focus, and gives the log-likelihood if the branch there had `length`.
     pub(super) fn curve(&mut self, tree: &Unrooted, focus: Focus, length: f64) -> Slope {
         self.projected = focus.port;
-        self.sum(Part::All, |block| {
+        self.sum(Scope::ALL, |block| {
             block.focus(tree, focus);
             block.project(tree, focus.port);
             block.evaluate(tree, focus.port, length)
@@ -176,7 +222,7 @@ impl<'a> Likelihood<'a> {
     /// Another point of the last [`Self::curve`].
     pub(super) fn along_curve(&mut self, tree: &Unrooted, length: f64) -> Slope {
         let port = self.projected;
-        self.sum(Part::All, |block| block.evaluate(tree, port, length))
+        self.sum(Scope::ALL, |block| block.evaluate(tree, port, length))
     }
 
     pub(super) fn roll_back(&mut self) {
@@ -185,11 +231,32 @@ impl<'a> Likelihood<'a> {
     }
 }
 
-/// Cuts the patterns into blocks of about one size.
-fn site_blocks(alignment: &Alignment, process: &Process<4>, width: Width) -> Vec<Block<Sites>> {
-    let n = alignment.n_patterns();
-    let n_blocks = n.div_ceil(BLOCK_PATTERNS);
-    let patterns = |b: usize| b * n / n_blocks..(b + 1) * n / n_blocks;
-    let block = |b| Block::new(Sites::new(alignment, patterns(b), process), width);
-    (0..n_blocks).map(block).collect()
+/// Cuts the patterns of each part into blocks of about one size.
+fn site_blocks(
+    alignment: &Alignment,
+    model: Model,
+    parameters: &Parameters,
+    width: Width,
+) -> Vec<Block<Sites>> {
+    let mut blocks = Vec::new();
+    for (index, part) in alignment.parts().iter().enumerate() {
+        let (process, n) = (model.site_process(parameters, index), part.patterns.len());
+        let n_blocks = n.div_ceil(BLOCK_PATTERNS);
+        let start = |b: usize| part.patterns.start + b * n / n_blocks;
+        let sites = |b| Sites::new(alignment, index, start(b)..start(b + 1), &process);
+        blocks.extend((0..n_blocks).map(|b| Block::new(sites(b), width)));
+    }
+    blocks
+}
+
+fn set_processes(blocks: &mut [Block<Sites>], scope: Scope, model: Model, parameters: &Parameters) {
+    for blocks in blocks.chunk_by_mut(|a, b| a.columns.part == b.columns.part) {
+        let part = blocks[0].columns.part;
+        if scope.covers(part) {
+            let process = model.site_process(parameters, part);
+            for block in blocks {
+                block.columns.set_process(&process);
+            }
+        }
+    }
 }

@@ -2,6 +2,9 @@
 //! cheap as one of many, and a tip is a look-up of one column of the transition matrix.
 //!
 //! A unit is one pair, with two rows for each category. Matrices are stored by columns.
+//!
+//! A branch's matrix costs sixteen products of a matrix and a vector. Fewer pairs than that do
+//! without it: they go to the eigenvectors' basis and back, at one more product each.
 
 use super::columns::{
     Branch, Columns, Message, Partial, Row, Rows, Slope, SlopeSum, RAREST, SMALL,
@@ -16,6 +19,8 @@ type Matrix = [Sixteen; 16];
 pub struct Pairs {
     pub process: Process<16>,
     n_taxa: usize,
+    /// Whether other columns share the branches' matrices, which are then always worth making.
+    shares_matrices: bool,
     /// For each pair and taxon, the states that it allows, relabelled for the pair's profile.
     tips: Vec<u16>,
     weights: Vec<f64>,
@@ -81,10 +86,24 @@ impl Pairs {
         Self {
             process,
             n_taxa,
+            shares_matrices: false,
             tips: Vec::new(),
             weights: Vec::new(),
             curve: Rows::default(),
         }
+    }
+
+    pub fn sharing_matrices(n_taxa: usize, process: Process<16>) -> Self {
+        Self {
+            shares_matrices: true,
+            ..Self::new(n_taxa, process)
+        }
+    }
+
+    /// Without them, a branch has just `e^{λt} − 1` for each category.
+    #[inline(always)]
+    fn has_matrices(&self) -> bool {
+        self.shares_matrices || self.weights.len() >= 16
     }
 
     pub fn clear(&mut self) {
@@ -152,19 +171,72 @@ impl Pairs {
         }
     }
 
-    /// For `N` pairs from `first` on. Says whether one of them needs rescaling.
+    /// The partials of `N` pairs at the top of a branch, in one category.
     #[inline(always)]
-    fn combine_some<S: Simd, const N: usize>(
+    fn along<S: Simd, const N: usize, const MATRICES: bool>(
         &self,
         simd: S,
-        [(a, above_a), (b, above_b)]: [(Partial, &[Matrix]); 2],
+        (partial, above): Branch,
+        (first, category): (usize, usize),
+    ) -> [Packed<S>; N] {
+        if MATRICES {
+            let matrices: &[Matrix] = bytemuck::cast_slice(above);
+            return self.times(simd, &matrices[category], partial, (first, category));
+        }
+        let decay = pack(simd, &sixteens(above)[category]);
+        let parts = self.times::<S, N>(simd, &self.process.left, partial, (first, category));
+        let (mut decayed, mut floors) = ([[0.0; 16]; N], [0.0; N]);
+        for n in 0..N {
+            // The first part is the partial's mean, up to its sign.
+            unpack(parts[n], &mut decayed[n]);
+            floors[n] = RAREST * decayed[n][0].abs();
+            unpack(product(parts[n], decay), &mut decayed[n]);
+        }
+        let mut xs = [&decayed[0]; N];
+        for (n, x) in xs.iter_mut().enumerate() {
+            *x = &decayed[n];
+        }
+        let mut tops = apply(simd, &self.process.right, xs);
+        for n in 0..N {
+            let bottom = self.plain(simd, partial, (first + n, category));
+            for v in 0..16 / V::<S>::LANES {
+                tops[n][v] = (tops[n][v] + bottom[v]).max(V::splat(simd, floors[n]));
+            }
+        }
+        tops
+    }
+
+    /// Says whether some pair needs rescaling.
+    #[inline(always)]
+    fn combine_all<S: Simd, const MATRICES: bool>(
+        &self,
+        simd: S,
+        below: [Branch; 2],
+        out: &mut [Sixteen],
+    ) -> bool {
+        let (n_pairs, mut is_small) = (self.weights.len(), false);
+        for half in 0..n_pairs / 2 {
+            is_small |= self.combine_some::<S, 2, MATRICES>(simd, below, 2 * half, out);
+        }
+        if n_pairs % 2 == 1 {
+            is_small |= self.combine_some::<S, 1, MATRICES>(simd, below, n_pairs - 1, out);
+        }
+        is_small
+    }
+
+    /// For `N` pairs from `first` on. Says whether one of them needs rescaling.
+    #[inline(always)]
+    fn combine_some<S: Simd, const N: usize, const MATRICES: bool>(
+        &self,
+        simd: S,
+        [a, b]: [Branch; 2],
         first: usize,
         out: &mut [Sixteen],
     ) -> bool {
         let mut peaks = [V::splat(simd, 0.0); N];
-        for (category, (above_a, above_b)) in above_a.iter().zip(above_b).enumerate() {
-            let x = self.times::<S, N>(simd, above_a, a, (first, category));
-            let y = self.times::<S, N>(simd, above_b, b, (first, category));
+        for category in 0..self.process.rates.len() {
+            let x = self.along::<S, N, MATRICES>(simd, a, (first, category));
+            let y = self.along::<S, N, MATRICES>(simd, b, (first, category));
             for n in 0..N {
                 let both = product(x[n], y[n]);
                 unpack(both, &mut out[self.slot_of(first + n, category)]);
@@ -221,11 +293,18 @@ impl Columns for Pairs {
 
     #[inline(always)]
     fn matrix_rows(&self) -> usize {
-        32 * self.process.rates.len()
+        self.process.rates.len() * if self.has_matrices() { 32 } else { 2 }
     }
 
     #[inline(always)]
     fn transition<S: Simd>(&self, simd: S, t: f64, out: &mut [Row]) {
+        if !self.has_matrices() {
+            let decays: &mut [Sixteen] = bytemuck::cast_slice_mut(out);
+            for (decay, rate) in decays.iter_mut().zip(&self.process.rates) {
+                *decay = self.decay(simd, rate * t);
+            }
+            return;
+        }
         let matrices: &mut [Matrix] = bytemuck::cast_slice_mut(out);
         for (matrix, rate) in matrices.iter_mut().zip(&self.process.rates) {
             let decay = pack(simd, &self.decay(simd, rate * t));
@@ -249,22 +328,13 @@ impl Columns for Pairs {
     }
 
     #[inline(always)]
-    fn combine<S: Simd>(&mut self, simd: S, [a, b]: [Branch; 2], out: &mut Message) -> bool {
-        let n_pairs = self.weights.len();
-        out.rows.resize(n_pairs * self.unit().1);
+    fn combine<S: Simd>(&mut self, simd: S, below: [Branch; 2], out: &mut Message) -> bool {
+        out.rows.resize(self.weights.len() * self.unit().1);
         let out = bytemuck::cast_slice_mut(&mut out.rows);
-        let below = [
-            (a.0, bytemuck::cast_slice(a.1)),
-            (b.0, bytemuck::cast_slice(b.1)),
-        ];
-        let mut is_small = false;
-        for half in 0..n_pairs / 2 {
-            is_small |= self.combine_some::<S, 2>(simd, below, 2 * half, out);
+        match self.has_matrices() {
+            true => self.combine_all::<S, true>(simd, below, out),
+            false => self.combine_all::<S, false>(simd, below, out),
         }
-        if n_pairs % 2 == 1 {
-            is_small |= self.combine_some::<S, 1>(simd, below, n_pairs - 1, out);
-        }
-        is_small
     }
 
     #[inline(always)]

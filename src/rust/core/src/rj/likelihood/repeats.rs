@@ -4,10 +4,8 @@
 
 use std::collections::HashMap;
 
-use rand::Rng;
-
 use crate::rj::alignment::Bases;
-use crate::rng::stream;
+use crate::tree::splits::tip_key;
 
 /// The most pairs of classes that two subtrees may offer; beyond it, few patterns would repeat.
 const LARGEST_TABLE: usize = 1 << 16;
@@ -22,8 +20,8 @@ pub struct Layout(usize);
 
 #[derive(Default)]
 pub struct Classes {
-    /// The sum of a random number for each taxon in the subtree.
-    taxa: u128,
+    /// The key of the subtree's taxa.
+    taxa: u64,
     count: usize,
     /// The class of each pattern. At a tip, that is its set of bases.
     pub of: Vec<u16>,
@@ -35,15 +33,15 @@ pub struct Repeats {
     n_taxa: usize,
     /// The default layout, those of the tips, and those of larger subtrees.
     layouts: Vec<Classes>,
-    known: HashMap<u128, Layout>,
+    known: HashMap<u64, Layout>,
     table: Vec<u16>,
 }
 
 impl Repeats {
     pub fn new(patterns: &[&[Bases]]) -> Self {
-        let (n_taxa, mut rng) = (patterns[0].len(), stream(0, 0));
+        let n_taxa = patterns[0].len();
         let tips = (0..n_taxa).map(|taxon| Classes {
-            taxa: rng.gen(),
+            taxa: tip_key(taxon),
             count: 16,
             of: patterns.iter().map(|bases| bases[taxon].into()).collect(),
             members: Vec::new(),
@@ -95,7 +93,7 @@ impl Repeats {
         if n_pairs == 0 || n_pairs > LARGEST_TABLE {
             return Layout::default();
         }
-        let taxa = first.taxa.wrapping_add(second.taxa);
+        let taxa = first.taxa ^ second.taxa;
         if let Some(&layout) = self.known.get(&taxa) {
             return layout;
         }

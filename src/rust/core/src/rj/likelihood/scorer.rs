@@ -39,7 +39,7 @@ impl<'a> Scorer<'a> {
             alignment,
             model,
             width,
-            sites: super::site_blocks(alignment, &model.site_process(parameters), width),
+            sites: super::site_blocks(alignment, model, parameters, width),
             by_pattern: Vec::new(),
             plan: Plan::new(tree),
             classes: Vec::new(),
@@ -51,9 +51,8 @@ impl<'a> Scorer<'a> {
     pub fn update(&mut self, (tree, parameters): (&Unrooted, &Parameters)) {
         self.plan = Plan::new(tree);
         self.by_pattern.clear();
-        let process = self.model.site_process(parameters);
+        super::set_processes(&mut self.sites, super::Scope::ALL, self.model, parameters);
         for block in &mut self.sites {
-            block.columns.set_process(&process);
             block.columns.trim();
             let (values, columns) = block.by_column(&self.plan, 1.0);
             self.by_pattern.extend(&values[..columns.n_patterns()]);
@@ -61,7 +60,7 @@ impl<'a> Scorer<'a> {
         let mut memory = std::mem::take(&mut self.classes).into_iter();
         for class in 0..self.model.n_classes() {
             let process = self.model.pair_process(parameters, class);
-            let columns = Pairs::new(self.alignment.n_taxa(), process);
+            let columns = Pairs::sharing_matrices(self.alignment.n_taxa(), process);
             let mut transitions = memory.next().map(|old| old.1).unwrap_or_default();
             transitions.fill(self.width, &columns, &self.plan, 1.0);
             self.classes.push((columns, transitions));
@@ -81,9 +80,9 @@ impl<'a> Scorer<'a> {
         scratch: &'s mut Scratch,
     ) -> &'s [f64] {
         let (class, transitions) = &self.classes[class];
-        let columns = scratch
-            .columns
-            .get_or_insert_with(|| Pairs::new(self.alignment.n_taxa(), class.process.clone()));
+        let columns = scratch.columns.get_or_insert_with(|| {
+            Pairs::sharing_matrices(self.alignment.n_taxa(), class.process.clone())
+        });
         // A pass reads no more of the process than these.
         columns.process.freqs = class.process.freqs;
         columns.clear();

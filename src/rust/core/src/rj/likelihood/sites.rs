@@ -17,6 +17,7 @@ enum Kernels {
 }
 
 pub struct Sites {
+    pub part: usize,
     patterns: Range<usize>,
     /// How often each pattern occurs among the unpaired sites.
     counts: Vec<usize>,
@@ -37,7 +38,12 @@ fn padded<'a>(of: &'a Alignment, stretch: &Range<usize>, padding: &'a [Bases]) -
 
 impl Sites {
     /// Every pattern counts once, until [`Self::weigh`] says otherwise.
-    pub fn new(alignment: &Alignment, patterns: Range<usize>, process: &Process<4>) -> Self {
+    pub fn new(
+        alignment: &Alignment,
+        part: usize,
+        patterns: Range<usize>,
+        process: &Process<4>,
+    ) -> Self {
         let kernels = if process.rates.len() == 1 {
             Kernels::JukesCantor(JukesCantor::default())
         } else {
@@ -46,6 +52,7 @@ impl Sites {
             Kernels::Gtr(Gtr::new(repeats, process))
         };
         let mut sites = Self {
+            part,
             counts: Vec::new(),
             weights: Vec::new(),
             n_heavy: 0,

@@ -5,11 +5,17 @@ use std::collections::BTreeMap;
 use rand::distributions::WeightedIndex;
 use rand::Rng;
 
-use super::Profile;
+use super::CoevProfile;
 
 const N_PROFILES: f64 = 192.0;
 /// The equally likely values of `a`: from nearly one profile for all pairs, to nearly equal shares.
 const CONCENTRATIONS: [f64; 6] = [1.0, 4.0, 16.0, 64.0, 256.0, 1024.0];
+
+/// A Gibbs step, given the log weight of each choice.
+pub fn draw_index<const N: usize>(ln_weights: [f64; N], rng: &mut impl Rng) -> usize {
+    let peak = ln_weights.into_iter().fold(f64::MIN, f64::max);
+    WeightedIndex::new(ln_weights.map(|w| (w - peak).exp())).map_or(0, |choice| rng.sample(choice))
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ProfilePrior {
@@ -40,7 +46,7 @@ impl Census {
     /// Counts `profiles`, and draws `a` given them. That is a Gibbs step, so no state holds `a`.
     pub fn new(
         prior: ProfilePrior,
-        profiles: impl Iterator<Item = Profile>,
+        profiles: impl Iterator<Item = CoevProfile>,
         rng: &mut impl Rng,
     ) -> Self {
         let mut census = Self::EMPTY;
@@ -52,32 +58,30 @@ impl Census {
             census.add(profile);
         }
         if prior == ProfilePrior::Shared {
-            let peak = ln_weights.into_iter().fold(f64::MIN, f64::max);
-            let choice = WeightedIndex::new(ln_weights.map(|w| (w - peak).exp()));
-            census.concentration = Some(CONCENTRATIONS[rng.sample(choice.expect("one is 1"))]);
+            census.concentration = Some(CONCENTRATIONS[draw_index(ln_weights, rng)]);
         }
         census
     }
 
-    fn ln_chance(&self, profile: Profile, a: f64) -> f64 {
+    fn ln_chance(&self, profile: CoevProfile, a: f64) -> f64 {
         let count = self.counts.get(&profile.0).map_or(0.0, |&n| f64::from(n));
         ((count + a / N_PROFILES) / (f64::from(self.total) + a)).ln()
     }
 
     /// The log prior that one more pair, whose sites show `n_shown` profiles, has `profile`.
-    pub fn ln_prior(&self, profile: Profile, n_shown: usize) -> f64 {
+    pub fn ln_prior(&self, profile: CoevProfile, n_shown: usize) -> f64 {
         match self.concentration {
             Some(a) => self.ln_chance(profile, a),
             None => -(n_shown as f64).ln(),
         }
     }
 
-    pub fn add(&mut self, profile: Profile) {
+    pub fn add(&mut self, profile: CoevProfile) {
         *self.counts.entry(profile.0).or_default() += 1;
         self.total += 1;
     }
 
-    pub fn remove(&mut self, profile: Profile) {
+    pub fn remove(&mut self, profile: CoevProfile) {
         *self.counts.entry(profile.0).or_default() -= 1;
         self.total -= 1;
     }

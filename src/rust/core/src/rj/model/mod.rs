@@ -1,6 +1,6 @@
 //! The substitution models, each scaled to one expected substitution in unit time.
 //!
-//! - Single sites: GTR with four gamma rates, or Jukes–Cantor.
+//! - Single sites: GTR with four gamma rates, or Jukes–Cantor, at the rate of their part.
 //! - Coev: a single change enters the profile at rate `d`, leaves it at `s`, and has rate `r`
 //!   outside it. The stationary weights are `d` inside and `s` outside.
 //! - RNA: `q_xy = π_y` for a single transversion and `κ π_y` for a transition; between Watson–Crick
@@ -14,9 +14,9 @@ mod parameters;
 mod profile;
 mod reversible;
 
-pub use census::{Census, ProfilePrior};
-pub use parameters::{Name, Parameters, Prior};
-pub use profile::{Profile, ProfileChoice};
+pub use census::{draw_index, Census, ProfilePrior};
+pub use parameters::{Key, Name, Parameters, Prior};
+pub use profile::{CoevProfile, ProfileChoice};
 pub use reversible::Process;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,27 +41,29 @@ pub struct Model {
 }
 
 /// Two sites that evolve together.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Pair {
     pub sites: [usize; 2],
-    pub profile: Profile,
+    pub profile: CoevProfile,
 }
 
 impl Model {
     /// Under Jukes–Cantor, the process has one rate category.
-    pub fn site_process(&self, parameters: &Parameters) -> Process<4> {
+    pub fn site_process(&self, parameters: &Parameters, part: usize) -> Process<4> {
+        let pace = parameters.part_rate(part);
         if self.sites == SiteModel::JukesCantor {
-            return Process::new([0.25; 4], vec![1.0], |_, _| (1.0, 1.0));
+            return Process::new([0.25; 4], vec![pace], |_, _| (1.0, 1.0));
         }
         const SLOT: [[usize; 4]; 4] = [[0, 0, 1, 2], [0, 0, 3, 4], [1, 3, 0, 5], [2, 4, 5, 0]];
+        let categories = gamma::categories(parameters[Name::Shape.of(part)][0]);
         Process::new(
-            std::array::from_fn(|base| parameters[Name::Freqs][base]),
-            gamma::categories(parameters[Name::Shape][0]).to_vec(),
-            |a, b| (parameters[Name::Rates][SLOT[a][b]], 1.0),
+            std::array::from_fn(|base| parameters[Name::Freqs.of(part)][base]),
+            categories.map(|rate| rate * pace).to_vec(),
+            |a, b| (parameters[Name::Rates.of(part)][SLOT[a][b]], 1.0),
         )
     }
 
-    /// How many processes the pairs need. [`Profile::class`] says which a pair follows.
+    /// How many processes the pairs need. [`CoevProfile::class`] says which a pair follows.
     pub fn n_classes(&self) -> usize {
         match self.pairs {
             PairModel::None => 0,

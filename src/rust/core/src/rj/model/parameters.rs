@@ -4,21 +4,23 @@
 //! coordinates: its logarithm, or the logarithms of its ratios to its last part. For `(r, d, s)`
 //! these are the paper's ψ1 and ψ2.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use rand::Rng;
 use rand_distr::{Gamma, StandardNormal};
-use serde::{Deserialize, Serialize};
 
 /// Coordinates stay within ± this, so that no rate matrix is numerically singular.
 const BOUND: f64 = 20.0;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Name {
     Shape,
     /// AC, AG, AT, CG, CT, GT.
     Rates,
     Freqs,
+    /// How fast a part evolves. The mean over all sites is 1.
+    PartRate,
     Nu,
     PairShape,
     /// r, d, s.
@@ -30,6 +32,7 @@ pub enum Name {
 }
 
 impl Name {
+    /// Each part has its own.
     pub const OF_SITES: [Name; 3] = [Name::Shape, Name::Rates, Name::Freqs];
     pub const OF_PAIRS: [Name; 6] = [
         Name::Nu,
@@ -39,40 +42,98 @@ impl Name {
         Name::Kappa,
         Name::Double,
     ];
-}
 
-/// The value of each [`Name`], in order.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Parameters(pub [Vec<f64>; 9]);
+    /// The name by which R and the saved states know it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Name::Shape => "shape",
+            Name::Rates => "rates",
+            Name::Freqs => "freqs",
+            Name::PartRate => "part_rate",
+            Name::Nu => "nu",
+            Name::PairShape => "pair_shape",
+            Name::Coev => "rds",
+            Name::Doublets => "doublets",
+            Name::Kappa => "kappa",
+            Name::Double => "double",
+        }
+    }
 
-impl Index<Name> for Parameters {
-    type Output = Vec<f64>;
-    fn index(&self, name: Name) -> &Vec<f64> {
-        &self.0[name as usize]
+    pub fn labelled(label: &str) -> Option<Name> {
+        let mut all = Self::OF_SITES
+            .into_iter()
+            .chain([Name::PartRate])
+            .chain(Self::OF_PAIRS);
+        all.find(|name| name.label() == label)
+    }
+
+    pub fn of(self, part: usize) -> Key {
+        Key { name: self, part }
     }
 }
 
-impl IndexMut<Name> for Parameters {
-    fn index_mut(&mut self, name: Name) -> &mut Vec<f64> {
-        &mut self.0[name as usize]
+/// A parameter of one part. Those of the pairs count as the first part's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub name: Name,
+    pub part: usize,
+}
+
+impl From<Name> for Key {
+    fn from(name: Name) -> Key {
+        name.of(0)
+    }
+}
+
+/// The values of the parameters that a model has.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Parameters(BTreeMap<Key, Vec<f64>>);
+
+impl FromIterator<(Key, Vec<f64>)> for Parameters {
+    fn from_iter<I: IntoIterator<Item = (Key, Vec<f64>)>>(values: I) -> Self {
+        Self(values.into_iter().collect())
+    }
+}
+
+impl<K: Into<Key>> Index<K> for Parameters {
+    type Output = Vec<f64>;
+    fn index(&self, key: K) -> &Vec<f64> {
+        &self.0[&key.into()]
+    }
+}
+
+impl<K: Into<Key>> IndexMut<K> for Parameters {
+    fn index_mut(&mut self, key: K) -> &mut Vec<f64> {
+        self.0.entry(key.into()).or_default()
     }
 }
 
 impl Parameters {
-    pub fn coordinates(&self, name: Name) -> Vec<f64> {
-        match self[name].as_slice() {
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &[f64])> {
+        self.0.iter().map(|(&key, value)| (key, value.as_slice()))
+    }
+
+    /// An alignment of one part has the rate 1.
+    pub fn part_rate(&self, part: usize) -> f64 {
+        self.0
+            .get(&Name::PartRate.of(part))
+            .map_or(1.0, |rate| rate[0])
+    }
+
+    pub fn coordinates(&self, key: impl Into<Key>) -> Vec<f64> {
+        match self[key].as_slice() {
             [value] => vec![value.ln()],
             [parts @ .., last] => parts.iter().map(|part| (part / last).ln()).collect(),
             [] => Vec::new(),
         }
     }
 
-    pub fn dimension(&self, name: Name) -> usize {
-        (self[name].len() - 1).max(1)
+    pub fn dimension(&self, key: Key) -> usize {
+        (self[key].len() - 1).max(1)
     }
 
-    pub fn set_coordinates(&mut self, name: Name, coordinates: &[f64]) {
-        let values = &mut self[name];
+    pub fn set_coordinates(&mut self, key: impl Into<Key>, coordinates: &[f64]) {
+        let values = &mut self[key];
         values.fill(1.0);
         for (value, x) in values.iter_mut().zip(coordinates) {
             *value = x.exp();

@@ -3,21 +3,20 @@
 use std::sync::LazyLock;
 
 use rand::Rng;
-use serde::{Deserialize, Serialize};
 
 use crate::rj::alignment::Alignment;
 
 /// A set of dinucleotides, one bit each. The RNA model uses the empty set.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Profile(pub u16);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct CoevProfile(pub u16);
 
 /// A profile and its states, padded with 16.
-type Entry = (Profile, [u8; 4]);
+type Entry = (CoevProfile, [u8; 4]);
 
 /// The 72, 96 and 24 profiles of each class.
 static PROFILES: LazyLock<[Vec<Entry>; 3]> = LazyLock::new(|| {
     let mut classes = [const { Vec::new() }; 3];
-    for profile in (0..=u16::MAX).map(Profile).filter(|p| p.is_valid()) {
+    for profile in (0..=u16::MAX).map(CoevProfile).filter(|p| p.is_valid()) {
         let mut states = profile.states();
         let padded = std::array::from_fn(|_| states.next().unwrap_or(16) as u8);
         classes[profile.class()].push((profile, padded));
@@ -25,10 +24,10 @@ static PROFILES: LazyLock<[Vec<Entry>; 3]> = LazyLock::new(|| {
     classes
 });
 
-impl Profile {
-    pub const NONE: Profile = Profile(0);
+impl CoevProfile {
+    pub const NONE: CoevProfile = CoevProfile(0);
 
-    pub fn all() -> impl Iterator<Item = Profile> {
+    pub fn all() -> impl Iterator<Item = CoevProfile> {
         PROFILES.iter().flatten().map(|entry| entry.0)
     }
 
@@ -114,7 +113,7 @@ impl ProfileChoice {
         (choice.count > 0).then_some(choice)
     }
 
-    fn weights(&self, class: usize) -> impl Iterator<Item = (Profile, f64)> + '_ {
+    fn weights(&self, class: usize) -> impl Iterator<Item = (CoevProfile, f64)> + '_ {
         PROFILES[class].iter().map(|&(profile, states)| {
             let [a, b, c, d] = states.map(|state| self.factors[usize::from(state).min(16)]);
             (profile, (a * b) * (c * d))
@@ -126,7 +125,7 @@ impl ProfileChoice {
     }
 
     /// The observed profiles of one class, each with its chance.
-    pub fn chances(&self, class: usize) -> impl Iterator<Item = (Profile, f64)> + '_ {
+    pub fn chances(&self, class: usize) -> impl Iterator<Item = (CoevProfile, f64)> + '_ {
         let observed = self.weights(class).filter(|entry| entry.1 > 0.0);
         observed.map(move |(profile, weight)| (profile, self.chance_of_weight(class, weight)))
     }
@@ -135,14 +134,14 @@ impl ProfileChoice {
         self.count
     }
 
-    pub fn chance(&self, profile: Profile) -> f64 {
+    pub fn chance(&self, profile: CoevProfile) -> f64 {
         let weight = profile.states().map(|state| self.factors[state]).product();
         self.chance_of_weight(profile.class(), weight)
     }
 
-    pub fn draw(&self, rng: &mut impl Rng) -> Profile {
+    pub fn draw(&self, rng: &mut impl Rng) -> CoevProfile {
         let mut rest: f64 = rng.gen();
-        let mut chosen = Profile::NONE;
+        let mut chosen = CoevProfile::NONE;
         for (profile, chance) in (0..3).flat_map(|class| self.chances(class)) {
             chosen = profile;
             rest -= chance;

@@ -6,10 +6,11 @@ use rand::Rng;
 use rand_distr::{Gamma, StandardNormal};
 use statrs::function::gamma::ln_gamma;
 
-use super::{threshold, Move, Term};
+use super::accept::{threshold, Term};
 use crate::rj::chain::Chain;
 use crate::rj::likelihood::Slope;
 use crate::rj::messages::Focus;
+use crate::rj::tally::Move;
 use crate::rj::unrooted::Port;
 
 /// The share of plain multiplier proposals, which find the way back from any tail.

@@ -7,10 +7,9 @@
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 use rand_distr::{ChiSquared, StandardNormal};
-use serde::{Deserialize, Serialize};
 
-use super::{threshold, Term};
-use crate::eigen::symmetric_eigen;
+use super::accept::{threshold, Term};
+use super::climb::climb;
 
 const DEGREES_OF_FREEDOM: f64 = 6.0;
 const WALK_SHARE: f64 = 0.15;
@@ -21,16 +20,16 @@ const CURVATURE_WEIGHT: f64 = 100.0;
 /// A log density, and a value that goes with it.
 pub type Height = (f64, f64);
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Fitted {
-    mean: Vec<f64>,
+    pub mean: Vec<f64>,
     /// The Cholesky factor `L` of the covariance, by columns.
-    root: Vec<f64>,
+    pub root: Vec<f64>,
     /// The logarithms of `√(1 − ρ²)` and of the step of the random walk.
-    ln_steps: [f64; 2],
+    pub ln_steps: [f64; 2],
     /// The points visited since the last fit, one after another, and how many were new.
-    visited: Vec<f64>,
-    n_accepted: f64,
+    pub visited: Vec<f64>,
+    pub n_accepted: f64,
 }
 
 impl Fitted {
@@ -92,10 +91,14 @@ impl Fitted {
     /// Moves `x` to the mode, and fits the proposal to the curvature there and the points visited.
     pub fn refit(&mut self, x: &mut [f64], target: &mut impl FnMut(&[f64]) -> Height) {
         let d = x.len();
-        let mut mode = DVector::from_column_slice(x);
-        let mut covariance = climb(&mut mode, &mut |x| target(x.as_slice()).0);
-        x.copy_from_slice(mode.as_slice());
-        let mut mean = mode;
+        let (mut mean, mut covariance) = match climb(x, |x| target(x).0) {
+            Some(summit) => (summit.point, summit.covariance),
+            None => (
+                DVector::from_column_slice(x),
+                DMatrix::identity(d, d) * 0.01,
+            ),
+        };
+        x.copy_from_slice(mean.as_slice());
         if self.n_accepted > 0.0 {
             let points = DMatrix::from_column_slice(d, self.visited.len() / d, &self.visited);
             let centre = points.column_mean();
@@ -112,52 +115,4 @@ impl Fitted {
         self.visited = Vec::new();
         self.n_accepted = 0.0;
     }
-}
-
-/// Takes a few Newton steps uphill, by finite differences, and returns the inverse curvature.
-fn climb(x: &mut DVector<f64>, f: &mut impl FnMut(&DVector<f64>) -> f64) -> DMatrix<f64> {
-    const H: f64 = 0.01;
-    const LEAST_CURVATURE: f64 = 0.3;
-    let d = x.len();
-    let mut covariance = DMatrix::identity(d, d) * 0.01;
-    for _ in 0..6 {
-        let here = f(x);
-        let mut shifted = |shifts: &[(usize, f64)]| {
-            let mut y = x.clone();
-            shifts.iter().for_each(|&(i, by)| y[i] += by);
-            f(&y) - here
-        };
-        let up = DVector::from_fn(d, |i, _| shifted(&[(i, H)]));
-        let down = DVector::from_fn(d, |i, _| shifted(&[(i, -H)]));
-        let mut curvature = DMatrix::from_diagonal(&(&up + &down)) / -(H * H);
-        for i in 0..d {
-            for j in 0..i {
-                curvature[(i, j)] = (up[i] + up[j] - shifted(&[(i, H), (j, H)])) / (H * H);
-                curvature[(j, i)] = curvature[(i, j)];
-            }
-        }
-        if !curvature.iter().all(|entry| entry.is_finite()) {
-            break;
-        }
-        let mut eigen = symmetric_eigen(curvature);
-        eigen
-            .eigenvalues
-            .apply(|v| *v = 1.0 / v.abs().max(LEAST_CURVATURE));
-        covariance = eigen.recompose();
-        let mut step = &covariance * (up - down) / (2.0 * H);
-        step /= step.amax().max(1.0);
-        let mut gain = 0.0;
-        for _ in 0..8 {
-            gain = f(&(&*x + &step)) - here;
-            if gain > 0.0 {
-                *x += step;
-                break;
-            }
-            step /= 2.0;
-        }
-        if gain < 1.0 + d as f64 {
-            break;
-        }
-    }
-    covariance
 }

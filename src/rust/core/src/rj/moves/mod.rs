@@ -1,19 +1,25 @@
 //! Metropolis–Hastings moves: each is accepted with probability
 //! `min(1, posterior ratio × Hastings ratio)`, where the last includes any Jacobian.
 
+pub mod accept;
 mod branch;
+mod climb;
 mod fitted;
-mod pairs;
+pub mod pairs;
 mod parameters;
 mod rearrange;
 mod rewire;
 
 use rand::Rng;
-use serde::{Deserialize, Serialize};
 
+use super::candidates::Candidates;
 use super::chain::Chain;
+use super::likelihood::Plan;
+use super::model::draw_index;
 use super::unrooted::Port;
+use accept::Term;
 pub use branch::move_branch;
+pub use fitted::Fitted;
 pub use parameters::Tuning;
 pub use rearrange::{interchange, reconnect, regraft};
 
@@ -22,77 +28,50 @@ pub type TreeMove = fn(&mut Chain, Port);
 
 pub const ON_TREES: [TreeMove; 4] = [move_branch, interchange, regraft, reconnect];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Move {
-    Branch,
-    Interchange,
-    /// At one end of a branch, or at both.
-    Regraft,
-    SiteParameters,
-    PairParameters,
-    /// Birth or death of a pair.
-    Jump,
-    /// One site takes a new partner.
-    Exchange,
-    /// Two pairs swap partners.
-    Mix,
-    /// Two pairs become one that joins a site of each, or the reverse.
-    Merge,
-    Profile,
-    /// Two heated chains swap states.
-    Swap,
-}
-
-impl Move {
-    /// In the proportions in which they are tried.
-    pub const ON_PAIRS: [Move; 10] = [
-        Move::Jump,
-        Move::Jump,
-        Move::Jump,
-        Move::Jump,
-        Move::Exchange,
-        Move::Exchange,
-        Move::Exchange,
-        Move::Mix,
-        Move::Merge,
-        Move::Profile,
-    ];
-}
-
-/// For each [`Move`], how often it was proposed, and how often accepted.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Tally(pub [[u64; 2]; 11]);
-
-impl Tally {
-    pub fn record(&mut self, kind: Move, accepted: bool) -> bool {
-        self.0[kind as usize][0] += 1;
-        self.0[kind as usize][1] += u64::from(accepted);
-        accepted
-    }
-}
-
-/// The log acceptance ratio that a move must exceed. A ratio that is not a number never does.
-pub fn threshold(rng: &mut impl Rng) -> f64 {
-    -rng.sample::<f64, _>(rand_distr::Exp1)
-}
-
-/// A part of a log acceptance ratio.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Term {
-    Hastings,
-    /// The chances of passing the gates of a change of topology.
-    Gates,
-    Swap,
-}
-
-impl Term {
-    /// Marks the term, so that a test can show that it notices when that is left out.
-    #[inline]
-    pub fn of(self, ln_ratio: f64) -> f64 {
-        #[cfg(test)]
-        if super::tests::LEFT_OUT.get() == Some(self) {
-            return 0.0;
+impl Chain<'_, '_> {
+    pub fn iterate(&mut self, tuning: &mut Tuning, candidates: Option<&Candidates>, adapt: bool) {
+        self.work.load(self.state);
+        if self.problem.free_lengths {
+            self.move_tree();
         }
-        ln_ratio
+        self.move_parameters(tuning, adapt);
+        if let Some(candidates) = candidates {
+            self.move_pairs(candidates);
+        }
+    }
+
+    /// Each pair's rate category is an auxiliary variable: it is drawn given all else, held for one
+    /// tour, and forgotten. A heated likelihood is no sum over categories, so it holds none.
+    fn move_tree(&mut self) {
+        let (tree, pairs) = (&self.state.tree, &self.state.pairs);
+        let holds = self.problem.model.pair_gamma && self.power == 1.0 && !pairs.is_empty();
+        if holds {
+            let choose = |ln: [f64; 4]| draw_index(ln.map(|x| Term::Category.of(x)), &mut self.rng);
+            (self.work.likelihood).hold_categories(pairs, &Plan::new(tree), choose);
+        }
+        self.tour(if self.problem.free_topology {
+            &ON_TREES
+        } else {
+            &[move_branch]
+        });
+        if holds {
+            self.work.load(self.state);
+        }
+    }
+
+    /// Walks once round the tree, trying `moves` at each port.
+    ///
+    /// The port is an auxiliary variable, uniform over all ports. A step onward permutes the ports
+    /// of the present tree, and each move is reversed from the port that it was made at, so both
+    /// keep the posterior. A list of branches made in advance would not, once the tree changed.
+    pub fn tour(&mut self, moves: &[TreeMove]) {
+        let n_ports = self.state.tree.n_ports();
+        let mut port = self.rng.gen_range(0..n_ports);
+        for _ in 0..n_ports {
+            for attempt in moves {
+                attempt(self, port);
+            }
+            port = self.state.tree.onward(port);
+        }
     }
 }

@@ -1,20 +1,42 @@
 //! Reversible jumps between matchings. With the tree and the parameters held still, a matching of
-//! `k` pairs has posterior weight `p(k) / M(k, N) · p(φ_1, …, φ_k) · Π L_ijφ / (L_i L_j)`.
+//! `k` pairs has posterior weight `p(ρ) · p(φ_1, …, φ_k) · Π L_ijφ / (L_i L_j)`.
 //!
 //! Every move replaces some pairs by others, whose profiles are drawn afresh. `q(j | i)` is the
 //! chance that the table of candidates offers `j` to `i`. An offer that does not suit the move,
 //! such as a birth at a paired site, is a rejection, and costs no likelihood.
 
+use std::collections::HashMap;
+
 use rand::seq::SliceRandom;
 use rand::Rng;
 
-use super::{threshold, Move, Tally, Term};
+use super::accept::{threshold, Term};
 use crate::rj::candidates::Candidates;
 use crate::rj::chain::Chain;
 use crate::rj::likelihood::{Scorer, Scratch};
-use crate::rj::model::{Census, Pair, PairModel, Profile, ProfileChoice};
+use crate::rj::model::{Census, CoevProfile, Pair, PairModel, ProfileChoice};
 use crate::rj::problem::Problem;
+use crate::rj::tally::{Move, Tally};
 use crate::rng::Stream;
+
+/// In the proportions in which they are tried.
+pub const ON_PAIRS: [Move; 10] = [
+    Move::Jump,
+    Move::Jump,
+    Move::Jump,
+    Move::Jump,
+    Move::Exchange,
+    Move::Exchange,
+    Move::Exchange,
+    Move::Mix,
+    Move::Merge,
+    Move::Profile,
+];
+
+/// With stacking, each of those is followed by these. A helix comes and goes a pair at a time, which
+/// takes many tries; but they keep to few pairs, whose gains are soon known.
+pub const ON_HELICES: [Move; 2] = [Move::Jump, Move::Stack];
+const TRIES_ON_HELICES: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Scored {
@@ -38,6 +60,11 @@ pub struct Matching<'a> {
     census: Census,
     /// For each site, its place in `pairs`.
     place: Vec<Option<usize>>,
+    /// How many pairs lie directly inside another. Only counted with stacking.
+    n_stacked: usize,
+    /// What has been computed so far: the gains of pairs, and the priors of matchings.
+    gains: HashMap<Pair, f64>,
+    ln_priors: HashMap<(usize, usize), f64>,
 }
 
 impl Chain<'_, '_> {
@@ -54,16 +81,23 @@ impl Chain<'_, '_> {
             pairs: Vec::new(),
             census: Census::EMPTY,
             place: vec![None; self.problem.alignment.n_sites()],
+            n_stacked: 0,
+            gains: HashMap::new(),
+            ln_priors: HashMap::new(),
         }
     }
 
     /// This leaves the state's log-likelihood right.
     pub fn move_pairs(&mut self, candidates: &Candidates) {
         let pairs = std::mem::take(&mut self.state.pairs);
+        let on_helices = usize::from(self.problem.pairing.stacking) * TRIES_ON_HELICES;
         let mut matching = self.matching(candidates);
         matching.set(&pairs);
         for _ in 0..candidates.attempts() {
-            matching.attempt(&Move::ON_PAIRS);
+            matching.attempt(&ON_PAIRS);
+            for _ in 0..on_helices {
+                matching.attempt(&ON_HELICES);
+            }
         }
         (self.state.pairs, self.state.ln_likelihood) = (matching.pairs(), matching.ln_likelihood());
     }
@@ -73,6 +107,7 @@ impl Matching<'_> {
     pub fn set(&mut self, pairs: &[Pair]) {
         self.pairs.clear();
         self.place.fill(None);
+        self.n_stacked = 0;
         for pair in pairs {
             let scored = self.score(pair.sites, Some(pair.profile));
             self.insert(scored.expect("a pair of the state is eligible"));
@@ -96,6 +131,7 @@ impl Matching<'_> {
         match moves.choose(self.rng)? {
             Move::Jump if grows => self.birth(),
             Move::Jump => self.death(),
+            Move::Stack => self.stack(grows),
             Move::Exchange => self.exchange(),
             Move::Mix => self.mix(),
             Move::Merge if grows => self.split(),
@@ -119,6 +155,32 @@ impl Matching<'_> {
 
     fn if_free(&self, site: usize) -> Option<usize> {
         self.place[site].is_none().then_some(site)
+    }
+
+    fn holds(&self, [a, b]: [usize; 2]) -> bool {
+        self.place[a].is_some() && self.place[a] == self.place[b]
+    }
+
+    /// How many stackings `pairs` bring to the matching, once it has lost `leaving`.
+    fn stackings(&self, pairs: &[Option<Scored>], leaving: &[Option<Scored>]) -> usize {
+        let pairing = &self.problem.pairing;
+        let among =
+            |set: &[Option<Scored>], sites| set.iter().flatten().any(|s| s.pair.sites == sites);
+        let stays = |sites| self.holds(sites) && !among(leaving, sites);
+        let count = |scored: &Scored| {
+            let sites = scored.pair.sites;
+            let inside = pairing
+                .inside(sites)
+                .is_some_and(|next| stays(next) || among(pairs, next));
+            usize::from(inside) + usize::from(pairing.around(sites).is_some_and(stays))
+        };
+        let counted = pairs.iter().flatten().filter(|_| pairing.stacking);
+        counted.map(count).sum()
+    }
+
+    fn ln_prior(&mut self, k: usize, n_stacked: usize) -> f64 {
+        let compute = || self.problem.pairing.ln_prior(k, n_stacked);
+        *self.ln_priors.entry((k, n_stacked)).or_insert_with(compute)
     }
 
     /// A uniformly drawn paired site, and its partner.
@@ -154,6 +216,25 @@ impl Matching<'_> {
         let [a, b] = self.draw_paired()?;
         let ratio = self.candidates.chance_of_pair(a, b) * self.k();
         self.replace(Move::Jump, &[a], &[], ratio)
+    }
+
+    /// Adds or removes the pair directly inside or around a pair. The same neighbours offer the
+    /// birth and the death, so only the number of pairs to choose from differs.
+    fn stack(&mut self, inward: bool) -> Option<()> {
+        let (pairing, sites) = (
+            &self.problem.pairing,
+            self.pairs.choose(self.rng)?.pair.sites,
+        );
+        let next = if inward {
+            pairing.inside(sites)
+        } else {
+            pairing.around(sites)
+        }?;
+        if self.holds(next) {
+            return self.replace(Move::Stack, &next[..1], &[], self.k() / (self.k() - 1.0));
+        }
+        self.if_free(next[0]).and(self.if_free(next[1]))?;
+        self.replace(Move::Stack, &[], &[next], self.k() / (self.k() + 1.0))
     }
 
     fn exchange(&mut self) -> Option<()> {
@@ -194,11 +275,18 @@ impl Matching<'_> {
     }
 
     /// Scores two sites with `profile`, or with a proposed one. `None` if they are not eligible.
-    fn score(&mut self, [a, b]: [usize; 2], profile: Option<Profile>) -> Option<Scored> {
+    fn score(&mut self, [a, b]: [usize; 2], profile: Option<CoevProfile>) -> Option<Scored> {
         let mut pair = Pair {
             sites: [a.min(b), a.max(b)],
-            profile: Profile::NONE,
+            profile: CoevProfile::NONE,
         };
+        if !self
+            .problem
+            .pairing
+            .allows(&self.problem.alignment, pair.sites)
+        {
+            return None;
+        }
         let (mut n_shown, mut ln_proposal) = (1, 0.0);
         if self.problem.model.pairs == PairModel::Coev {
             let choice = ProfileChoice::new(&self.problem.alignment, pair.sites)?;
@@ -207,10 +295,8 @@ impl Matching<'_> {
                 .profile((pair.sites, &choice), profile, self.rng);
             (pair.profile, n_shown, ln_proposal) = (drawn.0, choice.count(), drawn.1.ln());
         }
-        let gain = match self.place[a].map(|place| &self.pairs[place]) {
-            Some(known) if known.pair == pair => known.gain,
-            _ => self.scorer.gain(&pair, &mut self.scratch),
-        };
+        let compute = || self.scorer.gain(&pair, &mut self.scratch);
+        let gain = *self.gains.entry(pair).or_insert_with(compute);
         Some(Scored {
             pair,
             gain,
@@ -222,12 +308,6 @@ impl Matching<'_> {
     /// Proposes to replace the pairs that hold the sites `old` by pairs of the sites `new`.
     /// `ratio` is the Hastings ratio of the choice of sites.
     fn replace(&mut self, kind: Move, old: &[usize], new: &[[usize; 2]], ratio: f64) -> Option<()> {
-        let k = self.pairs.len();
-        let mut ln_posterior = match new.len().cmp(&old.len()) {
-            std::cmp::Ordering::Greater => self.problem.ln_odds_of_pair(k + 1),
-            std::cmp::Ordering::Less => -self.problem.ln_odds_of_pair(k),
-            std::cmp::Ordering::Equal => 0.0,
-        };
         let (mut added, mut removed) = ([None; 2], [None; 2]);
         for (slot, &sites) in added.iter_mut().zip(new) {
             *slot = Some(self.score(sites, None)?);
@@ -235,6 +315,10 @@ impl Matching<'_> {
         for (slot, &site) in removed.iter_mut().zip(old) {
             *slot = Some(self.pairs[self.place[site]?]);
         }
+        let (k, s) = (self.pairs.len(), self.n_stacked);
+        let new_s = s + self.stackings(&added, &removed) - self.stackings(&removed, &removed);
+        let mut ln_posterior =
+            self.ln_prior(k + new.len() - old.len(), new_s) - self.ln_prior(k, s);
         // Both sets of pairs are weighed against the pairs that stay.
         let leaving = || removed.iter().flatten().map(|scored| scored.pair.profile);
         leaving().for_each(|profile| self.census.remove(profile));
@@ -269,6 +353,7 @@ impl Matching<'_> {
     }
 
     fn insert(&mut self, scored: Scored) {
+        self.n_stacked += self.stackings(&[Some(scored)], &[]);
         self.mark(scored.pair, Some(self.pairs.len()));
         self.census.add(scored.pair.profile);
         self.pairs.push(scored);
@@ -282,6 +367,7 @@ impl Matching<'_> {
         if let Some(moved) = self.pairs.get(place) {
             self.mark(moved.pair, Some(place));
         }
+        self.n_stacked -= self.stackings(&[Some(removed)], &[]);
     }
 
     fn mark(&mut self, pair: Pair, place: Option<usize>) {

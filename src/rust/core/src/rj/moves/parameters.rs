@@ -1,113 +1,163 @@
-//! The substitution parameters, in two blocks.
+//! The substitution parameters, in a block for each part of the sites and one for the pairs.
 //!
-//! The sites' block includes `ln T`, the tree's length. It stretches every branch and divides ν by
-//! the same factor, which is the paper's joint move: the pairs' likelihood does not change. The
-//! pairs' block sees ν as `ln νT`, for the same reason.
+//! A part's block includes `ln m T`, the tree's length at the part's own rate `m`. Changing it
+//! stretches every branch, and divides ν and the other parts' rates by the same factor, so no other
+//! column's likelihood changes. With one part, that is the paper's joint move. The pairs' block sees
+//! ν as `ln νT`, for the same reason.
+//!
+//! The parts' shares of all substitutions have a flat Dirichlet prior, as in MrBayes.
 //!
 //! While there is no pair, the pairs' parameters are drawn from their prior. The first birth then
 //! is the paper's jump from `k = 0`, with that prior as its proposal.
 
-use serde::{Deserialize, Serialize};
-
+use super::accept::Term;
 use super::fitted::{Fitted, Height};
-use super::{Move, Term};
 use crate::rj::chain::{Chain, State};
-use crate::rj::likelihood::{Likelihood, Part, Plan};
-use crate::rj::model::{Name, Parameters};
+use crate::rj::likelihood::{Likelihood, Parts, Plan, Scope};
+use crate::rj::model::{Key, Name, Parameters};
 use crate::rj::problem::Problem;
+use crate::rj::tally::Move;
 use crate::rng::Stream;
 use crate::run::Run;
 
-/// The fitted proposals for the sites' block and the pairs'.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Tuning([Fitted; 2]);
+/// The fitted proposal of each block.
+#[derive(Debug, Clone)]
+pub struct Tuning(pub Vec<Fitted>);
 
 impl Tuning {
     pub fn new(problem: &Problem, state: &State) -> Self {
-        Self(PARTS.map(|part| Fitted::new(Block::new(problem, state, part).coordinates())))
+        let start = |owner| Fitted::new(Block::new(problem, state, owner).coordinates());
+        Self(owners(problem).map(start).collect())
     }
 }
 
-const PARTS: [Part; 2] = [Part::Sites, Part::Pairs];
+/// Whose parameters a block holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    Part(usize),
+    Pairs,
+}
+
+fn owners(problem: &Problem) -> impl Iterator<Item = Owner> {
+    let parts = (0..problem.alignment.parts().len()).map(Owner::Part);
+    parts.chain([Owner::Pairs])
+}
 
 /// A block's coordinates, seen from the state in which its moves began.
 struct Block<'a> {
     problem: &'a Problem,
-    names: Vec<Name>,
+    keys: Vec<Key>,
     origin: Parameters,
     tree_length: f64,
     n_branches: f64,
-    /// Whether the last coordinate is `ln T`.
-    stretches: bool,
+    /// The part whose pace is the last coordinate, and where that began.
+    pace: Option<(usize, f64)>,
     /// The columns whose likelihood the block changes.
-    affects: Part,
+    affects: Scope,
 }
 
 impl<'a> Block<'a> {
-    fn new(problem: &'a Problem, state: &State, part: Part) -> Self {
-        let of_sites = part == Part::Sites;
-        let names: &[Name] = if of_sites {
-            &Name::OF_SITES
+    fn new(problem: &'a Problem, state: &State, owner: Owner) -> Self {
+        let (parts, tree_length) = (problem.alignment.parts(), state.tree.total_length());
+        let (mut keys, pace, affects);
+        if let Owner::Part(part) = owner {
+            keys = Name::OF_SITES.map(|name| name.of(part)).to_vec();
+            let rate = state.parameters.part_rate(part);
+            // On fixed branches, a part speeds up only as the others slow down.
+            let trades = !problem.free_lengths && parts.len() > 1;
+            pace = match trades {
+                true => Some(rate / (1.0 - parts[part].share * rate)),
+                false => problem.free_lengths.then_some(rate * tree_length),
+            }
+            .map(|pace| (part, pace.ln()));
+            affects = Scope {
+                parts: if trades { Parts::All } else { Parts::One(part) },
+                pairs: problem.free_lengths && !problem.priors.contains_key(&Name::Nu),
+            };
         } else {
-            &Name::OF_PAIRS
-        };
-        let stretches = of_sites && problem.free_lengths;
-        let stretches_pairs = stretches && problem.prior(Name::Nu).is_none();
+            (keys, pace) = (Name::OF_PAIRS.map(Key::from).to_vec(), None);
+            affects = Scope {
+                parts: Parts::None,
+                pairs: true,
+            };
+        }
+        keys.retain(|key| problem.priors.contains_key(&key.name));
         Self {
             problem,
-            names: names
-                .iter()
-                .copied()
-                .filter(|&name| problem.prior(name).is_some())
-                .collect(),
+            keys,
             origin: state.parameters.clone(),
-            tree_length: state.tree.total_length(),
+            tree_length,
             n_branches: state.tree.n_branches() as f64,
-            stretches,
-            affects: if stretches_pairs { Part::All } else { part },
+            pace,
+            affects,
         }
     }
 
     fn coordinates(&self) -> Vec<f64> {
-        let mut x: Vec<f64> = self
-            .names
-            .iter()
-            .flat_map(|&n| self.origin.coordinates(n))
-            .collect();
-        if self.stretches {
-            x.push(self.tree_length.ln());
-        } else if self.names.first() == Some(&Name::Nu) {
+        let own = |&key: &Key| self.origin.coordinates(key);
+        let mut x: Vec<f64> = self.keys.iter().flat_map(own).collect();
+        if self.keys.first() == Some(&Name::Nu.into()) {
             x[0] += self.tree_length.ln();
         }
+        x.extend(self.pace.map(|pace| pace.1));
         x
+    }
+
+    /// Gives `key` its coordinates, and returns their log prior density.
+    fn set(&self, parameters: &mut Parameters, key: Key, coordinates: &[f64]) -> f64 {
+        parameters.set_coordinates(key, coordinates);
+        self.problem.priors[&key.name].ln_density(coordinates)
     }
 
     /// The parameters at `x`, the stretch of the branches, and the log prior density of `x`.
     fn locate(&self, mut x: &[f64]) -> (Parameters, f64, f64) {
         let mut parameters = self.origin.clone();
         let mut ln_prior = 0.0;
-        let mut set = |name, coordinates: &[f64]| {
-            if let Some(prior) = self.problem.prior(name) {
-                ln_prior += prior.ln_density(coordinates);
-                parameters.set_coordinates(name, coordinates);
-            }
-        };
-        for &name in &self.names {
+        for &key in &self.keys {
             let own;
-            (own, x) = x.split_at(self.origin.dimension(name));
-            match name {
-                Name::Nu => set(name, &[own[0] - self.tree_length.ln()]),
-                _ => set(name, own),
-            }
+            (own, x) = x.split_at(self.origin.dimension(key));
+            ln_prior += match key.name {
+                Name::Nu => self.set(&mut parameters, key, &[own[0] - self.tree_length.ln()]),
+                _ => self.set(&mut parameters, key, own),
+            };
         }
-        let Some(ln_length) = x.first() else {
+        let Some((part, began)) = self.pace else {
             return (parameters, 1.0, ln_prior);
         };
-        let stretch = ln_length.exp() / self.tree_length;
-        set(Name::Nu, &[(self.origin[Name::Nu][0] / stretch).ln()]);
-        ln_prior += Term::Hastings.of(self.n_branches * ln_length);
-        ln_prior -= self.problem.branch_rate * ln_length.exp();
-        (parameters, stretch, ln_prior)
+        let (stretch, ln_rates) = self.speed_up(&mut parameters, part, (x[0] - began).exp());
+        ln_prior += Term::Hastings.of(ln_rates);
+        if !self.problem.free_lengths {
+            return (parameters, 1.0, ln_prior);
+        }
+        if self.problem.priors.contains_key(&Name::Nu) {
+            let ln_nu = (self.origin[Name::Nu][0] / stretch).ln();
+            ln_prior += self.set(&mut parameters, Name::Nu.into(), &[ln_nu]);
+        }
+        let length = self.tree_length * stretch;
+        ln_prior += Term::Hastings.of(self.n_branches * length.ln());
+        (
+            parameters,
+            stretch,
+            ln_prior - self.problem.branch_rate * length,
+        )
+    }
+
+    /// Multiplies the rate of `part` by `factor`, and divides all rates by their new mean. Returns
+    /// that mean, and the log prior density of the rates' logarithms.
+    fn speed_up(&self, parameters: &mut Parameters, part: usize, factor: f64) -> (f64, f64) {
+        let parts = self.problem.alignment.parts();
+        if parts.len() == 1 {
+            return (factor, 0.0);
+        }
+        parameters[Name::PartRate.of(part)][0] *= factor;
+        let weighted = (0..parts.len()).map(|p| parts[p].share * parameters.part_rate(p));
+        let (mean, mut ln_density) = (weighted.sum(), 0.0);
+        for p in 0..parts.len() {
+            let rate = &mut parameters[Name::PartRate.of(p)][0];
+            *rate /= mean;
+            ln_density += rate.ln();
+        }
+        (mean, ln_density)
     }
 
     /// The log posterior at `x`, and the log-likelihood of the affected columns.
@@ -126,10 +176,10 @@ impl Chain<'_, '_> {
     /// Lets `search` move the coordinates of one block, and makes the state follow.
     fn explore(
         &mut self,
-        part: Part,
+        owner: Owner,
         search: impl FnOnce(&mut [f64], &mut dyn FnMut(&[f64]) -> Height, &mut Stream),
     ) {
-        let block = Block::new(self.problem, self.state, part);
+        let block = Block::new(self.problem, self.state, owner);
         let mut x = block.coordinates();
         if x.is_empty() {
             return;
@@ -142,12 +192,12 @@ impl Chain<'_, '_> {
         self.state.tree.map_lengths(|length| length * stretch);
     }
 
-    /// Moves both blocks. Without a pair model, this leaves the state's log-likelihood right.
+    /// Moves every block. Without pairs, this leaves the state's log-likelihood right.
     pub fn move_parameters(&mut self, tuning: &mut Tuning, adapt: bool) {
-        let mut ln_likelihood = None;
-        let kinds = [Move::SiteParameters, Move::PairParameters];
-        for ((part, kind), fitted) in PARTS.into_iter().zip(kinds).zip(&mut tuning.0) {
-            if part == Part::Pairs && self.state.pairs.is_empty() {
+        let mut of_parts = 0.0;
+        for (owner, fitted) in owners(self.problem).zip(&mut tuning.0) {
+            let of_pairs = owner == Owner::Pairs;
+            if of_pairs && self.state.pairs.is_empty() {
                 // The first pairs of a warm-up choose a mode, so they must not meet a freak draw.
                 if !adapt {
                     self.redraw_pair_parameters();
@@ -155,9 +205,9 @@ impl Chain<'_, '_> {
                 continue;
             }
             // Repeats make the sites' passes cheap, and only the cold chain's draws count.
-            let is_worth_more = part == Part::Sites && self.power == self.problem.power;
+            let is_worth_more = !of_pairs && self.power == self.problem.power;
             let mut outcomes = Vec::new();
-            self.explore(part, |x, mut target, rng| {
+            self.explore(owner, |x, mut target, rng| {
                 let mut height = target(x);
                 let n_steps = match is_worth_more {
                     true => 1 + 3 * x.len() / 2,
@@ -166,24 +216,32 @@ impl Chain<'_, '_> {
                 for _ in 0..n_steps {
                     outcomes.push(fitted.step((x, &mut height), &mut target, rng, adapt));
                 }
-                ln_likelihood = Some(height.1);
+                of_parts += height.1;
             });
+            let kind = if of_pairs {
+                Move::PairParameters
+            } else {
+                Move::SiteParameters
+            };
             for accepted in outcomes {
                 self.tally.record(kind, accepted);
             }
         }
-        self.state.ln_likelihood = ln_likelihood.unwrap_or_else(|| {
-            self.work
-                .likelihood
-                .total(Part::All, &Plan::new(&self.state.tree), 1.0)
-        });
+        self.state.ln_likelihood = of_parts;
+        if !self.problem.free_lengths {
+            let likelihood = &mut self.work.likelihood;
+            likelihood.set_parameters(Scope::ALL, &self.state.parameters);
+            let plan = Plan::new(&self.state.tree);
+            self.state.ln_likelihood = likelihood.total(Scope::ALL, &plan, 1.0);
+        }
     }
 
     fn redraw_pair_parameters(&mut self) {
         for name in Name::OF_PAIRS {
             if let Some(x) = self
                 .problem
-                .prior(name)
+                .priors
+                .get(&name)
                 .and_then(|prior| prior.draw(&mut self.rng))
             {
                 self.state.parameters.set_coordinates(name, &x);
@@ -191,11 +249,11 @@ impl Chain<'_, '_> {
         }
     }
 
-    /// Moves both blocks to their conditional modes, and fits their proposals. For the warm-up.
+    /// Moves each block to its conditional mode, and fits its proposal. For the warm-up.
     pub fn refit_parameters(&mut self, tuning: &mut Tuning, run: &Run) {
         self.work.load(self.state);
-        for (part, fitted) in PARTS.into_iter().zip(&mut tuning.0) {
-            self.explore(part, |x, target, _| {
+        for (owner, fitted) in owners(self.problem).zip(&mut tuning.0) {
+            self.explore(owner, |x, target, _| {
                 // Once the run is cancelled, the result is thrown away.
                 fitted.refit(x, &mut |x| {
                     run.check().map_or((f64::NAN, 0.0), |()| target(x))

@@ -9,10 +9,10 @@ use rand::seq::SliceRandom;
 use rand::Rng;
 
 use super::rewire::{Change, Graft, Rewiring};
-use super::Move;
 use crate::rj::chain::Chain;
 use crate::rj::messages::Focus;
 use crate::rj::parsimony::{Scan, Top};
+use crate::rj::tally::Move;
 use crate::rj::unrooted::{Port, Unrooted};
 
 /// Parsimony is a better guide on some data than on others, so each move picks a sharpness.

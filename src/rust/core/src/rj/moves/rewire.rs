@@ -7,10 +7,11 @@
 //!
 //! Two gates drop hopeless proposals early, at random; their chances enter the ratio too.
 
-use super::{threshold, Move, Term};
+use super::accept::{threshold, Term};
 use crate::rj::chain::Chain;
 use crate::rj::likelihood::Slope;
 use crate::rj::messages::Focus;
+use crate::rj::tally::Move;
 use crate::rj::unrooted::{Link, Port, Unrooted};
 
 /// The node of `port` goes between `ends`, `share` of the way from the first.

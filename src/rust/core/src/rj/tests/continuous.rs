@@ -1,5 +1,5 @@
 use super::*;
-use crate::rj::model::{Name, Pair, Profile};
+use crate::rj::model::{CoevProfile, Pair};
 use crate::rj::moves::Tuning;
 use crate::run::Run;
 
@@ -15,7 +15,7 @@ fn error_in_prior(
         let coev = problem.model.pairs == PairModel::Coev;
         chain.state.pairs = vec![Pair {
             sites: [0, 1],
-            profile: Profile(u16::from(coev) * 0x21),
+            profile: CoevProfile(u16::from(coev) * 0x21),
         }];
         let mut tuning = Tuning::new(problem, chain.state);
         chain.refit_parameters(&mut tuning, &Run::default());
@@ -30,14 +30,11 @@ fn error_in_prior(
 }
 
 fn prior_only(model: Model, free: &[Name]) -> Problem {
-    let mut problem = Problem {
+    Problem {
         power: 0.0,
+        priors: priors(free),
         ..problem(alignment(&["AACC", "AACC", "ACGT"]), model)
-    };
-    for &name in free {
-        problem.priors[name as usize] = priors()[name as usize].clone();
     }
-    problem
 }
 
 #[test]
@@ -64,6 +61,39 @@ fn the_sites_block_returns_the_prior() {
     assert_needs(Term::Hastings, "Site parameters", || {
         error_in_prior(&problem, features, &[1.0; 6])
     });
+}
+
+#[test]
+fn the_blocks_of_parts_return_the_prior() {
+    for free_lengths in [true, false] {
+        let model = model(SiteModel::GtrGamma, PairModel::Rna, false);
+        let problem = Problem {
+            free_lengths,
+            ..in_two_parts(prior_only(model, &[Name::Shape, Name::Nu]))
+        };
+        let features = |state: &State| {
+            let p = &state.parameters;
+            // The second part has a third of the sites, and a uniform share of the substitutions.
+            let share = p.part_rate(1) / 3.0;
+            assert!((share + p.part_rate(0) * 2.0 / 3.0 - 1.0).abs() < 1e-12);
+            let length = if free_lengths {
+                state.tree.total_length()
+            } else {
+                1.0
+            };
+            let spread = 12.0 * (share - 0.5).powi(2);
+            vec![
+                2.0 * share,
+                spread,
+                length,
+                p[Name::Shape.of(1)][0] / 2.0,
+                p[Name::Nu][0] / 4.0,
+            ]
+        };
+        assert_needs(Term::Hastings, "Parts", || {
+            error_in_prior(&problem, features, &[1.0; 5])
+        });
+    }
 }
 
 #[test]
@@ -98,7 +128,7 @@ fn the_pairs_block_returns_the_prior() {
 #[test]
 fn draws_from_a_prior_follow_its_density() {
     let mut rng = stream(4, 0);
-    for prior in priors().into_iter().flatten() {
+    for prior in priors(&[&Name::OF_SITES[..], &Name::OF_PAIRS].concat()).into_values() {
         // Under a density p, the slope of ln p has mean 0, and its product with x has mean -1.
         let mut sums = [0.0; 2];
         for _ in 0..20_000 {
@@ -113,4 +143,49 @@ fn draws_from_a_prior_follow_its_density() {
             "{prior:?}: {sums:?}"
         );
     }
+}
+
+/// On three taxa, the mean of each length follows from the naive likelihood by quadrature.
+#[test]
+fn holding_the_pairs_categories_keeps_the_posterior_of_the_tree() {
+    const ITERATIONS: usize = 20_000;
+    let data = alignment(&["GAC", "CTG", "GGG", "CCC", "AAG", "TTT"]);
+    let mut problem = problem(data, model(SiteModel::JukesCantor, PairModel::Rna, true));
+    problem.start[Name::PairShape] = vec![0.5];
+    problem.free_topology = false;
+    let pairs = [[0, 1], [2, 3], [4, 5]].map(|sites| Pair {
+        sites,
+        profile: CoevProfile::NONE,
+    });
+    let star = |lengths: [f64; 3]| {
+        let edge = |child| crate::tree::Edge {
+            parent: 3,
+            child,
+            length: lengths[child],
+        };
+        Tree::new(3, (0..3).map(edge).collect()).unwrap()
+    };
+    let mut moments = [0.0; 2];
+    for i in 0..14 * 14 * 14 {
+        // An even grid in the lengths' square roots.
+        let roots = [i, i / 14, i / 196].map(|i| ((i % 14) as f64 + 0.5) / 10.0);
+        let tree = star(roots.map(|root| root * root));
+        let (data, length) = (&problem.alignment, tree.total_length());
+        let ln_likelihood = naive::total(&tree, data, problem.model, &problem.start, &pairs);
+        let weight =
+            (ln_likelihood - problem.branch_rate * length).exp() * roots.iter().product::<f64>();
+        moments = [moments[0] + weight, moments[1] + weight * length];
+    }
+    assert_needs(Term::Category, "Held categories", || {
+        let total: f64 = with_chain(&problem, &star([0.1; 3]), |chain| {
+            chain.state.pairs = pairs.to_vec();
+            let mut tuning = Tuning::new(&problem, chain.state);
+            let draw = |_| {
+                chain.iterate(&mut tuning, None, false);
+                chain.state.tree.total_length()
+            };
+            (0..ITERATIONS).map(draw).sum()
+        });
+        (total / ITERATIONS as f64 * moments[0] / moments[1] - 1.0).abs() / 0.04
+    });
 }

@@ -1,9 +1,9 @@
 use rand::seq::IteratorRandom;
 
 use super::*;
-use crate::rj::likelihood::{Likelihood, Part, Plan};
+use crate::rj::likelihood::{Likelihood, Plan, Scope};
 use crate::rj::messages::Focus;
-use crate::rj::model::{Name, Pair, Process, Profile};
+use crate::rj::model::{CoevProfile, Pair, Process};
 use crate::rj::moves::ON_TREES;
 
 const MODELS: [(SiteModel, PairModel, bool); 4] = [
@@ -32,10 +32,10 @@ fn random_data(
     columns.extend_from_within(..4 * n_taxa);
     let pair = |p: usize| {
         let offered =
-            Profile::all().filter(|x| model.pairs == PairModel::Coev && x.class() == p % 3);
+            CoevProfile::all().filter(|x| model.pairs == PairModel::Coev && x.class() == p % 3);
         Pair {
             sites: [2 * p + 2, 2 * p + 3],
-            profile: offered.choose(&mut rng).unwrap_or(Profile::NONE),
+            profile: offered.choose(&mut rng).unwrap_or(CoevProfile::NONE),
         }
     };
     (
@@ -72,7 +72,7 @@ fn the_oracle_gives_the_values_of_the_coev_program() {
     );
     let pair = Pair {
         sites: [0, 1],
-        profile: Profile(1 << 3 | 1 << 6),
+        profile: CoevProfile(1 << 3 | 1 << 6),
     };
     let mut values = parameters();
     values[Name::Coev] = vec![0.5, 10.0, 1.0];
@@ -87,8 +87,8 @@ fn the_oracle_gives_the_values_of_the_coev_program() {
 fn passes_and_curves_match_the_oracle_under_every_width() {
     for (sites, pairs, gamma) in MODELS {
         let model = model(sites, pairs, gamma);
-        // Polytomies; several blocks of sites; and enough taxa to underflow without rescaling.
-        for (n_taxa, n_sites, n_pairs) in [(4, 30, 12), (9, 1200, 10), (700, 12, 1)] {
+        // Polytomies; several blocks of sites, and enough pairs for matrices; and enough taxa to underflow without rescaling.
+        for (n_taxa, n_sites, n_pairs) in [(4, 30, 12), (9, 1200, 51), (700, 12, 1)] {
             let (data, pairs) = random_data(n_taxa, n_sites, n_pairs, model);
             let tree = Tree::random(n_taxa, 4, &mut stream(3, 0), |rng| {
                 rng.gen_range(0.001..0.5)
@@ -99,7 +99,7 @@ fn passes_and_curves_match_the_oracle_under_every_width() {
                 let mut likelihood = Likelihood::new(&data, model, width, false);
                 likelihood.load(&parameters(), &pairs);
                 assert_close(
-                    likelihood.total(Part::All, &Plan::new(&tree), 1.0),
+                    likelihood.total(Scope::ALL, &Plan::new(&tree), 1.0),
                     expected,
                     1e-10,
                 );
@@ -168,13 +168,13 @@ fn repeats_match_the_oracle_on_one_tree_after_another() {
     for seed in 0..22 {
         let pairs = [Pair {
             sites: [seed, seed + 2],
-            profile: Profile::NONE,
+            profile: CoevProfile::NONE,
         }];
         let tree = random_tree(N_TAXA, seed as u64);
         let expected = naive::total(&tree, &data, model, &parameters(), &pairs);
         let tree = Unrooted::from_tree(&tree);
         likelihood.load(&parameters(), &pairs);
-        let whole = likelihood.total(Part::All, &Plan::new(&tree), 1.0);
+        let whole = likelihood.total(Scope::ALL, &Plan::new(&tree), 1.0);
         assert_close(whole, expected, 1e-10);
         for port in [seed, N_TAXA + seed] {
             let here = likelihood.curve(&tree, Focus::on(port), tree.length(port));
@@ -197,7 +197,7 @@ fn every_site_may_be_paired() {
         let tree = Unrooted::from_tree(&tree);
         let mut likelihood = Likelihood::new(&data, model, Width::widest(), false);
         likelihood.load(&parameters(), &pairs);
-        let whole = likelihood.total(Part::All, &Plan::new(&tree), 1.0);
+        let whole = likelihood.total(Scope::ALL, &Plan::new(&tree), 1.0);
         assert_close(whole, expected, 1e-10);
         assert_close(likelihood.value(&tree, 12), expected, 1e-10);
     }
@@ -223,7 +223,7 @@ fn cached_partials_stay_right_through_rearrangements() {
                     .value;
                 assert_close(
                     cached,
-                    likelihood.total(Part::All, &Plan::new(tree), 1.0),
+                    likelihood.total(Scope::ALL, &Plan::new(tree), 1.0),
                     1e-10,
                 );
             }
@@ -255,7 +255,7 @@ fn repeated_eigenvalues_leave_the_spectrum_exact() {
 #[test]
 fn there_are_192_profiles() {
     let of_class = |class| {
-        Profile::all()
+        CoevProfile::all()
             .filter(|profile| profile.class() == class)
             .count()
     };

@@ -1,13 +1,14 @@
 use std::collections::BTreeMap;
 
 use rand::distributions::WeightedIndex;
-use statrs::function::factorial::factorial;
+use statrs::function::factorial::binomial;
 use statrs::function::gamma::ln_gamma;
 
 use super::*;
 use crate::rj::candidates::Candidates;
-use crate::rj::model::{Pair, Profile};
-use crate::rj::moves::Move;
+use crate::rj::model::{CoevProfile, Pair};
+use crate::rj::moves::pairs::{ON_HELICES, ON_PAIRS};
+use crate::rj::tally::Move;
 
 /// Among them, one site is constant and two have gaps.
 const COLUMNS: [&str; 8] = [
@@ -15,20 +16,20 @@ const COLUMNS: [&str; 8] = [
 ];
 
 /// The profiles of two sites, straight from their definition.
-fn profiles(problem: &Problem, sites: [usize; 2]) -> Vec<Profile> {
+fn profiles(problem: &Problem, sites: [usize; 2]) -> Vec<CoevProfile> {
     let [a, b] = sites.map(|site| COLUMNS[site].chars().map(|base| "ACGT".find(base)));
     if problem.model.pairs == PairModel::Rna {
         return if sites.contains(&4) {
             vec![]
         } else {
-            vec![Profile::NONE]
+            vec![CoevProfile::NONE]
         };
     }
     let seen = a
         .zip(b)
         .filter_map(|(a, b)| Some(1 << (4 * a? + b?)))
         .fold(0, |all, x| all | x);
-    Profile::all()
+    CoevProfile::all()
         .filter(|profile| profile.0 & !seen == 0)
         .collect()
 }
@@ -46,13 +47,72 @@ fn shared_prior(pairs: &[Pair]) -> f64 {
     (0..6).map(|i| given(4f64.powi(i))).sum::<f64>() / 6.0
 }
 
+/// The prior on matchings, as the tests state it.
+#[derive(Clone, Copy)]
+struct Rules {
+    rate: f64,
+    stacking: bool,
+    min_sequences: usize,
+}
+
+const PAPER: Rules = Rules {
+    rate: 1.0,
+    stacking: false,
+    min_sequences: 0,
+};
+
+/// Every matching of `columns`.
+fn matchings(columns: &[usize]) -> Vec<Vec<[usize; 2]>> {
+    let Some((&first, rest)) = columns.split_first() else {
+        return vec![vec![]];
+    };
+    let mut all = matchings(rest);
+    for &partner in rest {
+        let others: Vec<usize> = rest.iter().copied().filter(|&c| c != partner).collect();
+        let joined = |pairs: Vec<_>| [pairs, vec![[first, partner]]].concat();
+        all.extend(matchings(&others).into_iter().map(joined));
+    }
+    all
+}
+
+/// The chance of `pairs` among all matchings of that size, by counting. With stacking, each number
+/// of joints is equally likely, and so is each way to mark that many in any matching.
+fn chance_among(
+    all: &[Vec<[usize; 2]>],
+    columns: &[usize],
+    pairs: &[[usize; 2]],
+    stacking: bool,
+) -> f64 {
+    let place = |site: usize| columns.iter().position(|&c| c == site).unwrap();
+    let markings = |pairs: &[[usize; 2]], joints: usize| {
+        let places: Vec<_> = pairs.iter().map(|sites| sites.map(place)).collect();
+        let stacked = places
+            .iter()
+            .filter(|[a, b]| places.contains(&[a + 1, b - 1]));
+        binomial(stacked.count() as u64, joints as u64)
+    };
+    let choices = if stacking { pairs.len().max(1) } else { 1 };
+    let given = |joints| {
+        let peers = all.iter().filter(|other| other.len() == pairs.len());
+        markings(pairs, joints) / peers.map(|other| markings(other, joints)).sum::<f64>()
+    };
+    (0..choices).map(given).sum::<f64>() / choices as f64
+}
+
 /// Every matching with every choice of profiles, and its posterior weight.
-fn enumerate(problem: &Problem, tree: &Tree) -> Vec<(Vec<Pair>, f64)> {
+fn enumerate(problem: &Problem, rules: Rules, tree: &Tree) -> Vec<(Vec<Pair>, f64)> {
     let (n, data) = (COLUMNS.len(), &problem.alignment);
     let alone = naive::Process::of_sites(problem.model, &problem.start).sites(tree, data);
     let shared = problem.profile_prior == ProfilePrior::Shared;
+    let is_shown = |sites: [usize; 2]| {
+        let [a, b] = sites.map(|site| COLUMNS[site].chars());
+        a.zip(b).filter(|&(a, b)| a != '-' && b != '-').count() >= rules.min_sequences
+    };
     let mut all = vec![(Vec::<Pair>::new(), 1.0)];
-    for sites in (0..n).flat_map(|b| (0..b).map(move |a| [a, b])) {
+    for sites in (0..n)
+        .flat_map(|b| (0..b).map(move |a| [a, b]))
+        .filter(|&sites| is_shown(sites))
+    {
         let (profiles, without) = (profiles(problem, sites), all.len());
         for pair in profiles.iter().map(|&profile| Pair { sites, profile }) {
             let process = naive::Process::of_pair(problem.model, &problem.start, &pair, true);
@@ -71,10 +131,13 @@ fn enumerate(problem: &Problem, tree: &Tree) -> Vec<(Vec<Pair>, f64)> {
             }
         }
     }
+    let columns: Vec<usize> = (0..n).filter(|&site| is_shown([site, site])).collect();
+    let (every, mut chances) = (matchings(&columns), BTreeMap::new());
     for (pairs, weight) in &mut all {
-        let (n, k) = (n as u64, pairs.len() as u64);
-        let matchings = factorial(n) / (factorial(n - 2 * k) * factorial(k) * (k as f64).exp2());
-        *weight /= matchings * (1.0 + problem.pair_rate).powi(k as i32);
+        let sites: Vec<_> = pairs.iter().map(|pair| pair.sites).collect();
+        let chance = |sites: &Vec<_>| chance_among(&every, &columns, sites, rules.stacking);
+        *weight *= *chances.entry(sites).or_insert_with_key(chance);
+        *weight /= (1.0 + rules.rate).powi(pairs.len() as i32);
         if shared {
             *weight *= shared_prior(pairs);
         }
@@ -97,12 +160,20 @@ fn count(events: &mut BTreeMap<[usize; 3], f64>, pairs: &[Pair], weight: f64) {
 
 /// How far `moves` take exact draws from the posterior, or with `ergodic`, how far a chain that
 /// starts without pairs stays from it.
-fn error(problem: &Problem, moves: &[Move], ergodic: bool) -> f64 {
+fn error(problem: &Problem, rules: Rules, moves: &[Move], ergodic: bool) -> f64 {
+    let least = Evidence {
+        min_sequences: rules.min_sequences as u32,
+        min_overlap: 0.0,
+    };
+    let problem = &Problem {
+        pairing: Pairing::new(&problem.alignment, rules.rate, rules.stacking, least),
+        ..problem.clone()
+    };
     // A chain is slow to find a profile that the table omits, and to leave one that pairs share.
     let is_slow = ergodic && problem.model.pairs == PairModel::Coev;
     let draws = if is_slow { 80_000 } else { 12_000 };
     let (tree, mut rng) = (random_tree(6, 2), stream(9, 0));
-    let exact = enumerate(problem, &tree);
+    let exact = enumerate(problem, rules, &tree);
     let total: f64 = exact.iter().map(|matching| matching.1).sum();
     let mut excess = BTreeMap::new();
     exact
@@ -110,7 +181,7 @@ fn error(problem: &Problem, moves: &[Move], ergodic: bool) -> f64 {
         .for_each(|(pairs, weight)| count(&mut excess, pairs, -weight / total));
     let starts = WeightedIndex::new(exact.iter().map(|matching| matching.1)).unwrap();
     // Uneven weights, which leave some pairs to the background, bring out a wrong ratio.
-    let variable = [0, 1, 2, 3, 5, 6, 7];
+    let variable = problem.pairing.pairable();
     let pairs = variable.iter().flat_map(|&b| {
         variable
             .iter()
@@ -118,7 +189,7 @@ fn error(problem: &Problem, moves: &[Move], ergodic: bool) -> f64 {
             .map(move |&a| [a, b])
     });
     let weights = pairs.map(|sites| (sites, [0.0, 0.02, 0.3, 1.0][rng.gen_range(0..4)]));
-    let mut candidates = Candidates::new(&problem.alignment, weights);
+    let mut candidates = Candidates::new(problem, weights);
     if problem.model.pairs == PairModel::Coev {
         for sites in [[0, 1], [2, 3], [0, 7], [1, 6], [6, 7], [3, 7]] {
             let listed = profiles(problem, sites).into_iter().step_by(2);
@@ -143,17 +214,12 @@ fn error(problem: &Problem, moves: &[Move], ergodic: bool) -> f64 {
     excess.values().fold(0.0, |worst, x| x.abs().max(worst)) / 0.02
 }
 
-/// Without the likelihood, a negative rate makes several pairs common.
 fn with_pairs(pairs: PairModel, gamma: bool, power: f64) -> Problem {
     let problem = problem(
         alignment(&COLUMNS),
         model(SiteModel::GtrGamma, pairs, gamma),
     );
-    Problem {
-        power,
-        pair_rate: power - 0.5 * (1.0 - power),
-        ..problem
-    }
+    Problem { power, ..problem }
 }
 
 const MOVES: [Move; 5] = [
@@ -167,24 +233,28 @@ const MOVES: [Move; 5] = [
 #[test]
 fn each_move_on_pairs_keeps_the_prior() {
     let problem = with_pairs(PairModel::Coev, false, 0.0);
+    // Without the likelihood, a negative rate makes several pairs common.
+    let rules = Rules {
+        rate: -0.5,
+        ..PAPER
+    };
     for kind in MOVES {
         assert_needs(Term::Hastings, &format!("{kind:?}"), || {
-            error(&problem, &[kind], false)
+            error(&problem, rules, &[kind], false)
         });
     }
 }
 
 #[test]
 fn the_moves_on_pairs_keep_the_shared_prior_and_reach_its_posterior() {
-    for (power, pair_rate, ergodic) in [(0.0, -0.98, false), (1.0, -0.9, true)] {
+    for (power, rate, ergodic) in [(0.0, -0.98, false), (1.0, -0.9, true)] {
         let problem = Problem {
             profile_prior: ProfilePrior::Shared,
-            pair_rate,
             ..with_pairs(PairModel::Coev, false, power)
         };
         let what = format!("Shared profiles, power {power}");
         assert_needs(Term::Hastings, &what, || {
-            error(&problem, &Move::ON_PAIRS, ergodic)
+            error(&problem, Rules { rate, ..PAPER }, &ON_PAIRS, ergodic)
         });
     }
 }
@@ -199,7 +269,64 @@ fn the_moves_on_pairs_reach_the_enumerated_posterior() {
         let problem = with_pairs(pairs, gamma, 1.0);
         let what = format!("{pairs:?} posterior, gamma {gamma}");
         assert_needs(Term::Hastings, &what, || {
-            error(&problem, &Move::ON_PAIRS, true)
+            error(&problem, PAPER, &ON_PAIRS, true)
         });
     }
+}
+
+#[test]
+fn each_move_keeps_the_prior_with_stacking() {
+    let problem = with_pairs(PairModel::Rna, false, 0.0);
+    let rules = Rules {
+        rate: -0.5,
+        stacking: true,
+        ..PAPER
+    };
+    for kind in [
+        Move::Jump,
+        Move::Exchange,
+        Move::Mix,
+        Move::Merge,
+        Move::Stack,
+    ] {
+        assert_needs(Term::Hastings, &format!("{kind:?} with stacking"), || {
+            error(&problem, rules, &[kind], false)
+        });
+    }
+}
+
+/// With five sequences needed, helices pass over one column. With six, over two.
+#[test]
+fn the_moves_reach_the_posterior_with_stacking_and_gappy_columns() {
+    let (problem, moves) = (
+        with_pairs(PairModel::Rna, true, 1.0),
+        [&ON_PAIRS[..], &ON_HELICES].concat(),
+    );
+    for (min_sequences, rate) in [(0, 4.0), (5, 4.0), (6, 0.0)] {
+        let rules = Rules {
+            rate,
+            stacking: true,
+            min_sequences,
+        };
+        assert_needs(
+            Term::Hastings,
+            &format!("Stacking in {min_sequences}"),
+            || error(&problem, rules, &moves, true),
+        );
+    }
+}
+
+#[test]
+fn gaps_must_come_together_except_beyond_the_ends_of_a_sequence() {
+    let data = alignment(&["--ACAC", "ACACAC", "--ACAC", "--ACAC", "-CACAC", "ACACAC"]);
+    let allows = |sites, min_overlap| {
+        let evidence = Evidence {
+            min_sequences: 0,
+            min_overlap,
+        };
+        Pairing::new(&data, 0.0, false, evidence).allows(&data, sites)
+    };
+    assert!(allows([0, 1], 1.0) && allows([2, 3], 1.0));
+    assert!(allows([1, 2], 0.66) && !allows([1, 2], 0.67));
+    assert!(allows([3, 4], 0.8) && !allows([3, 4], 0.81));
 }

@@ -9,23 +9,21 @@ mod runs;
 mod survey;
 mod trees;
 
-use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use rand::Rng;
 
 use super::alignment::Alignment;
 use super::chain::{Chain, State, Workspace};
-use super::model::{Model, PairModel, Parameters, Prior, ProfilePrior, SiteModel};
-use super::moves::{Tally, Term};
+use super::model::{Model, Name, PairModel, Parameters, Prior, ProfilePrior, SiteModel};
+use super::moves::accept::{Term, LEFT_OUT};
+use super::pairing::{Evidence, Pairing};
 use super::problem::Problem;
+use super::tally::Tally;
 use super::unrooted::Unrooted;
 use crate::rng::stream;
 use crate::simd::Width;
 use crate::tree::Tree;
-
-thread_local! {
-    pub static LEFT_OUT: Cell<Option<Term>> = const { Cell::new(None) };
-}
 
 /// `error` measures how far a sample is from its target, in units of the tolerance.
 fn assert_needs(term: Term, what: &str, error: impl Fn() -> f64) {
@@ -70,44 +68,70 @@ fn model(sites: SiteModel, pairs: PairModel, pair_gamma: bool) -> Model {
 }
 
 fn parameters() -> Parameters {
-    Parameters([
-        vec![0.7],
-        vec![0.1, 0.3, 0.05, 0.15, 0.28, 0.12],
-        vec![0.3, 0.2, 0.15, 0.35],
-        vec![3.0],
-        vec![1.5],
-        vec![0.05, 0.85, 0.1],
-        vec![0.4, 0.3, 0.1, 0.2],
-        vec![2.5],
-        vec![0.8],
-    ])
+    let values = [
+        (Name::Shape, vec![0.7]),
+        (Name::Rates, vec![0.1, 0.3, 0.05, 0.15, 0.28, 0.12]),
+        (Name::Freqs, vec![0.3, 0.2, 0.15, 0.35]),
+        (Name::Nu, vec![3.0]),
+        (Name::PairShape, vec![1.5]),
+        (Name::Coev, vec![0.05, 0.85, 0.1]),
+        (Name::Doublets, vec![0.4, 0.3, 0.1, 0.2]),
+        (Name::Kappa, vec![2.5]),
+        (Name::Double, vec![0.8]),
+    ];
+    values
+        .map(|(name, value)| (name.into(), value))
+        .into_iter()
+        .collect()
 }
 
-fn priors() -> [Option<Prior>; 9] {
+fn priors(names: &[Name]) -> BTreeMap<Name, Prior> {
     let gamma = |shape, rate| Prior::Gamma { shape, rate };
-    [
-        gamma(1.0, 0.5),
-        Prior::Dirichlet(vec![1.0, 3.0, 1.0, 1.0, 3.0, 1.0]),
-        Prior::Dirichlet(vec![1.0; 4]),
-        gamma(2.0, 0.5),
-        gamma(2.0, 1.0),
-        Prior::Normal(vec![(0.0, 1.5), (3.0, 1.0)]),
-        Prior::Dirichlet(vec![8.0, 6.0, 2.0, 1.0]),
-        Prior::Normal(vec![(1.0, 1.0)]),
-        Prior::Normal(vec![(0.0, 1.5)]),
-    ]
-    .map(Some)
+    let all = [
+        (Name::Shape, gamma(1.0, 0.5)),
+        (
+            Name::Rates,
+            Prior::Dirichlet(vec![1.0, 3.0, 1.0, 1.0, 3.0, 1.0]),
+        ),
+        (Name::Freqs, Prior::Dirichlet(vec![1.0; 4])),
+        (Name::Nu, gamma(2.0, 0.5)),
+        (Name::PairShape, gamma(2.0, 1.0)),
+        (Name::Coev, Prior::Normal(vec![(0.0, 1.5), (3.0, 1.0)])),
+        (Name::Doublets, Prior::Dirichlet(vec![8.0, 6.0, 2.0, 1.0])),
+        (Name::Kappa, Prior::Normal(vec![(1.0, 1.0)])),
+        (Name::Double, Prior::Normal(vec![(0.0, 1.5)])),
+    ];
+    all.into_iter()
+        .filter(|prior| names.contains(&prior.0))
+        .collect()
+}
+
+/// Puts every third site in one part, which evolves faster and differently, and the rest in another.
+fn in_two_parts(mut problem: Problem) -> Problem {
+    let data = &problem.alignment;
+    let columns: Vec<u8> = (0..data.n_sites())
+        .flat_map(|site| data.column(site).to_vec())
+        .collect();
+    let part_of: Vec<usize> = (0..data.n_sites()).map(|site| site % 3 / 2).collect();
+    problem.alignment = Alignment::partitioned(data.n_taxa(), &columns, &part_of);
+    for name in Name::OF_SITES {
+        problem.start[name.of(1)] = problem.start[name].iter().rev().copied().collect();
+    }
+    for (index, part) in problem.alignment.parts().iter().enumerate() {
+        problem.start[Name::PartRate.of(index)] = vec![0.5 / part.share];
+    }
+    problem
 }
 
 /// A problem in which the tree is free and every parameter is fixed.
 fn problem(alignment: Alignment, model: Model) -> Problem {
     Problem {
+        pairing: Pairing::new(&alignment, 0.0, false, Evidence::default()),
         alignment,
         model,
         start: parameters(),
         priors: Default::default(),
         branch_rate: 5.0,
-        pair_rate: 0.0,
         profile_prior: ProfilePrior::Observed,
         start_tree: None,
         free_topology: true,
@@ -115,6 +139,7 @@ fn problem(alignment: Alignment, model: Model) -> Problem {
         power: 1.0,
         n_chains: 1,
         warm_up: 30,
+        longest_warm_up: 480,
         width: Width::widest(),
     }
 }

@@ -65,15 +65,20 @@ impl Process {
     }
 
     pub fn of_sites(model: Model, p: &Parameters) -> Self {
+        Self::of_part(model, p, 0)
+    }
+
+    fn of_part(model: Model, p: &Parameters, part: usize) -> Self {
+        let pace = Some(p.part_rate(part));
         if model.sites == SiteModel::JukesCantor {
-            return Self::new(4, |_, _| 1.0, Some(1.0), vec![1.0]);
+            return Self::new(4, |_, _| 1.0, pace, vec![1.0]);
         }
         let order = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)];
         let rate = |x: usize, y: usize| {
             let slot = order.iter().position(|&pair| pair == (x.min(y), x.max(y)));
-            p[Name::Rates][slot.unwrap()] * p[Name::Freqs][y]
+            p[Name::Rates.of(part)][slot.unwrap()] * p[Name::Freqs.of(part)][y]
         };
-        Self::new(4, rate, Some(1.0), gamma_rates(p[Name::Shape][0]))
+        Self::new(4, rate, pace, gamma_rates(p[Name::Shape.of(part)][0]))
     }
 
     pub fn of_pair(model: Model, p: &Parameters, pair: &Pair, scaled: bool) -> Self {
@@ -170,7 +175,13 @@ pub fn total(
     p: &Parameters,
     pairs: &[Pair],
 ) -> f64 {
-    let sites = Process::of_sites(model, p).sites(tree, alignment);
+    let mut sites = vec![0.0; alignment.n_sites()];
+    for (index, part) in alignment.parts().iter().enumerate() {
+        let values = Process::of_part(model, p, index).sites(tree, alignment);
+        for site in (0..sites.len()).filter(|&s| part.patterns.contains(&alignment.pattern_of(s))) {
+            sites[site] = values[site];
+        }
+    }
     let gains = pairs.iter().map(|pair| {
         let together = Process::of_pair(model, p, pair, true).pair(tree, alignment, pair);
         together - sites[pair.sites[0]] - sites[pair.sites[1]]

@@ -1,7 +1,8 @@
 use super::*;
 use crate::error::Error;
-use crate::rj::sampler::{advance, Draw, Sampler};
+use crate::rj::sampler::{advance, Draw, Leg, Sampler};
 use crate::rj::simulate::simulate;
+use crate::rj::stored::{from_bytes, to_bytes};
 use crate::run::Run;
 
 fn simulated() -> Problem {
@@ -11,16 +12,15 @@ fn simulated() -> Problem {
 fn of_size(n_taxa: usize, n_sites: usize) -> Problem {
     let model = model(SiteModel::GtrGamma, PairModel::Coev, false);
     let mut values = parameters();
-    (values.0[3], values.0[5]) = (vec![20.0], vec![0.005, 0.985, 0.01]);
+    (values[Name::Nu], values[Name::Coev]) = (vec![20.0], vec![0.005, 0.985, 0.01]);
     let (tree, rng) = (random_tree(n_taxa, 1), &mut stream(2, 0));
     let data = simulate(&tree, (model, &values), (n_sites, 5), rng, &Run::default()).unwrap();
     let columns: Vec<u8> = data.bases.iter().map(|base| 1 << base).collect();
-    let mut problem = problem(Alignment::new(n_taxa, &columns), model);
-    problem.priors[..4].clone_from_slice(&priors()[..4]);
-    problem.priors[5] = priors()[5].clone();
+    let problem = problem(Alignment::new(n_taxa, &columns), model);
     Problem {
         n_chains: 2,
-        pair_rate: 10.0,
+        priors: priors(&[Name::Shape, Name::Rates, Name::Freqs, Name::Nu, Name::Coev]),
+        pairing: Pairing::new(&problem.alignment, 10.0, false, Evidence::default()),
         ..problem
     }
 }
@@ -28,11 +28,17 @@ fn of_size(n_taxa: usize, n_sites: usize) -> Problem {
 /// The draws of a run that is saved and restored at each of `stops`.
 fn draws(problem: &Problem, threads: usize, stops: &[u64]) -> Vec<Draw> {
     let job = |run: &Run| {
-        let (mut saved, mut draws) = (Sampler::new(problem, 5, 0, run)?.to_bytes(), Vec::new());
+        let (mut saved, mut draws) = (to_bytes(&Sampler::new(problem, 5, 0, run)?), Vec::new());
         for &stop in stops {
-            let mut samplers = [Sampler::from_bytes(&saved)?];
-            draws.extend(advance(problem, &mut samplers, (stop, 1), || false, run).concat());
-            saved = samplers[0].to_bytes();
+            let mut samplers = [from_bytes(&saved)?];
+            let leg = Leg {
+                target: stop,
+                stride: 1,
+                seconds: f64::INFINITY,
+                cut_off: f64::INFINITY,
+            };
+            draws.extend(advance(problem, &mut samplers, leg, run).0.concat());
+            saved = to_bytes(&samplers[0]);
         }
         Ok(draws)
     };
@@ -41,10 +47,10 @@ fn draws(problem: &Problem, threads: usize, stops: &[u64]) -> Vec<Draw> {
 
 #[test]
 fn a_run_is_the_same_wherever_it_pauses_and_on_any_threads() {
-    let problem = simulated();
+    let problem = in_two_parts(simulated());
     let unbroken = draws(&problem, 1, &[70]);
     assert_eq!(unbroken.len(), 70);
-    assert!(unbroken == draws(&problem, 3, &[1, 3, 4, 27, 30, 31, 55, 70]));
+    assert!(unbroken == draws(&problem, 2, &[1, 3, 4, 27, 30, 31, 55, 70]));
 }
 
 /// Two blocks of patterns, and subtrees with too many classes to join.
@@ -54,39 +60,54 @@ fn the_memory_of_repeats_changes_no_draw() {
     problem.model.pairs = PairModel::None;
     assert!(problem.alignment.n_patterns() > 1024);
     let each: Vec<u64> = (1..=40).collect();
-    assert!(draws(&problem, 1, &[40]) == draws(&problem, 3, &each));
+    assert!(draws(&problem, 1, &[40]) == draws(&problem, 2, &each));
 }
 
 #[test]
 fn each_draw_holds_its_own_likelihood() {
-    let problem = simulated();
-    let draws = draws(&problem, 1, &[40]);
-    assert!(draws[39].1.pairs.len() >= 3);
-    for (_, state) in draws.iter().step_by(3) {
-        let tree = Tree::new(16, state.tree.edges()).unwrap();
-        let fresh = naive::total(
-            &tree,
-            &problem.alignment,
-            problem.model,
-            &state.parameters,
-            &state.pairs,
+    let mut alone = in_two_parts(simulated());
+    alone.model.pairs = PairModel::None;
+    let held = Problem {
+        free_topology: false,
+        free_lengths: false,
+        ..alone.clone()
+    };
+    let mut fixed_nu = in_two_parts(simulated());
+    fixed_nu.priors.remove(&Name::Nu);
+    fixed_nu.start[Name::Nu] = vec![20.0];
+    for mut problem in [
+        simulated(),
+        in_two_parts(simulated()),
+        fixed_nu,
+        alone,
+        held,
+    ] {
+        // The oracle cannot take the rate 0 of a tiny shape.
+        let prior = Prior::Gamma {
+            shape: 4.0,
+            rate: 4.0,
+        };
+        problem.priors.insert(Name::Shape, prior);
+        let draws = draws(&problem, 1, &[40]);
+        assert_eq!(
+            draws[39].1.pairs.len() >= 3,
+            problem.model.pairs != PairModel::None
         );
-        assert!((state.ln_likelihood - fresh).abs() < 1e-6);
+        for (_, state) in draws.iter().step_by(3) {
+            let (tree, data) = (
+                Tree::new(16, state.tree.edges()).unwrap(),
+                &problem.alignment,
+            );
+            let fresh = naive::total(&tree, data, problem.model, &state.parameters, &state.pairs);
+            assert!((state.ln_likelihood - fresh).abs() < 1e-6);
+        }
     }
 }
 
 #[test]
 fn a_foreign_or_truncated_state_is_refused() {
-    let mut bytes = Sampler::new(&simulated(), 5, 0, &Run::default())
-        .unwrap()
-        .to_bytes();
-    assert_eq!(
-        Sampler::from_bytes(&bytes[..99]).err(),
-        Some(Error::UnreadableState)
-    );
+    let mut bytes = to_bytes(&Sampler::new(&simulated(), 5, 0, &Run::default()).unwrap());
+    assert_eq!(from_bytes(&bytes[..99]).err(), Some(Error::UnreadableState));
     bytes[0] += 1;
-    assert_eq!(
-        Sampler::from_bytes(&bytes).err(),
-        Some(Error::UnreadableState)
-    );
+    assert_eq!(from_bytes(&bytes).err(), Some(Error::UnreadableState));
 }

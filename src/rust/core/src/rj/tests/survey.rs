@@ -1,6 +1,6 @@
 use super::*;
 use crate::rj::candidates::{survey, Depth};
-use crate::rj::model::{Name, Pair, Profile, ProfileChoice};
+use crate::rj::model::{CoevProfile, Pair, ProfileChoice};
 use crate::rj::simulate::simulate;
 use crate::run::Run;
 
@@ -38,7 +38,7 @@ fn the_survey_finds_pairs_whose_best_profile_is_rarely_seen() {
         let Some(choice) = ProfileChoice::new(alignment, sites) else {
             continue;
         };
-        let gain = |profile: Profile| {
+        let gain = |profile: CoevProfile| {
             let pair = Pair { sites, profile };
             let process = naive::Process::of_pair(model, start, &pair, true);
             (

@@ -3,8 +3,9 @@ use std::collections::BTreeMap;
 use rand_distr::Exp;
 
 use super::*;
-use crate::rj::moves::{interchange, move_branch, reconnect, regraft, Move, TreeMove};
+use crate::rj::moves::{interchange, move_branch, reconnect, regraft, TreeMove};
 use crate::rj::sampler::{Sampler, Workspaces};
+use crate::rj::tally::Move;
 use crate::run::Run;
 
 /// The sets of tips below the inner branches.

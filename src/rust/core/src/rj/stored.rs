@@ -1,0 +1,223 @@
+//! A sampler as it is saved: a 32-bit version, and then [`Saved`] in bincode 1.
+//!
+//! These types are the format, so the live ones may change freely. A change here needs a new version.
+
+use serde::{Deserialize, Serialize};
+
+use super::candidates::{Candidates, Weighted};
+use super::chain::State;
+use super::model::{CoevProfile, Key, Name, Pair, Parameters};
+use super::moves::{Fitted, Tuning};
+use super::sampler::{Rung, Sampler};
+use super::tally::Tally;
+use super::unrooted::Unrooted;
+use crate::error::{Error, Result};
+
+const VERSION: u32 = 3;
+
+/// The versions differ in how they hold a chain's parameters `P`, proposals `F` and tally `T`.
+#[derive(Serialize, Deserialize)]
+struct Saved<P, F, T> {
+    seed: u64,
+    iteration: u64,
+    stage_end: u64,
+    warming: bool,
+    trace: Vec<f64>,
+    spacing: f64,
+    chains: Vec<SavedChain<P, F, T>>,
+    table: Option<SavedTable>,
+}
+
+/// Each parameter has its name and its part.
+type Version3 = Saved<Vec<(String, usize, Vec<f64>)>, Vec<SavedProposal>, Vec<[u64; 2]>>;
+
+/// That of coevrs 0.3.0, which has one part.
+type Version2 = Saved<[Vec<f64>; 9], [SavedProposal; 2], [[u64; 2]; 11]>;
+
+const VERSION_2_NAMES: &str = "shape rates freqs nu pair_shape rds doublets kappa double";
+
+#[derive(Serialize, Deserialize)]
+struct SavedChain<P, F, T> {
+    n_tips: usize,
+    /// For each port, the port across its branch, and the branch's length.
+    across: Vec<usize>,
+    lengths: Vec<f64>,
+    parameters: P,
+    pairs: Vec<([usize; 2], u16)>,
+    ln_likelihood: f64,
+    proposals: F,
+    tally: T,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedProposal {
+    mean: Vec<f64>,
+    root: Vec<f64>,
+    ln_steps: [f64; 2],
+    visited: Vec<f64>,
+    n_accepted: f64,
+}
+
+/// Items with the running sum of their weights.
+type Sums = Vec<(usize, f64)>;
+
+#[derive(Serialize, Deserialize)]
+struct SavedTable {
+    sites: Sums,
+    partners: Vec<Sums>,
+    profiles: Vec<([usize; 2], Sums)>,
+}
+
+pub fn to_bytes(sampler: &Sampler) -> Vec<u8> {
+    let chain = |Rung {
+                     state,
+                     tuning,
+                     tally,
+                 }: &Rung| {
+        let links = || (0..state.tree.n_ports()).map(|port| state.tree.link(port));
+        let named = |(key, value): (Key, &[f64])| (key.name.label().into(), key.part, value.into());
+        SavedChain {
+            n_tips: state.tree.n_tips(),
+            across: links().map(|link| link.1).collect(),
+            lengths: links().map(|link| link.2).collect(),
+            parameters: state.parameters.iter().map(named).collect(),
+            pairs: state.pairs.iter().map(|p| (p.sites, p.profile.0)).collect(),
+            ln_likelihood: state.ln_likelihood,
+            proposals: tuning.0.iter().cloned().map(Into::into).collect(),
+            tally: tally.0.to_vec(),
+        }
+    };
+    let saved: Version3 = Saved {
+        seed: sampler.seed,
+        iteration: sampler.iteration,
+        stage_end: sampler.stage_end,
+        warming: sampler.warming,
+        trace: sampler.trace.clone(),
+        spacing: sampler.spacing,
+        chains: sampler.rungs.iter().map(chain).collect(),
+        table: sampler.candidates.clone().map(Into::into),
+    };
+    bincode::serialize(&(VERSION, saved)).expect("plain data")
+}
+
+pub fn from_bytes(bytes: &[u8]) -> Result<Sampler> {
+    read(bytes).ok_or(Error::UnreadableState)
+}
+
+fn read(bytes: &[u8]) -> Option<Sampler> {
+    let (version, saved) = bytes.split_first_chunk()?;
+    match u32::from_le_bytes(*version) {
+        2 => bincode::deserialize::<Version2>(saved)
+            .ok()?
+            .revive(|values| {
+                let names = VERSION_2_NAMES.split(' ');
+                names
+                    .zip(values)
+                    .map(|(name, value)| (name.into(), 0, value))
+                    .collect()
+            }),
+        VERSION => bincode::deserialize::<Version3>(saved)
+            .ok()?
+            .revive(|named| named),
+        _ => None,
+    }
+}
+
+impl<P, F, T> Saved<P, F, T>
+where
+    F: IntoIterator<Item = SavedProposal>,
+    T: IntoIterator<Item = [u64; 2]>,
+{
+    fn revive(self, named: impl Fn(P) -> Vec<(String, usize, Vec<f64>)>) -> Option<Sampler> {
+        let rung = |chain: SavedChain<P, F, T>| {
+            let mut tree = Unrooted::sapling(chain.n_tips);
+            for (port, (across, length)) in chain.across.into_iter().zip(chain.lengths).enumerate()
+            {
+                tree.join((port, across, length));
+            }
+            let parameters = named(chain.parameters).into_iter();
+            let parameters = parameters
+                .map(|(label, part, value)| Some((Name::labelled(&label)?.of(part), value)));
+            let pair = |(sites, profile)| Pair {
+                sites,
+                profile: CoevProfile(profile),
+            };
+            let mut tally = Tally::default();
+            for (counts, saved) in tally.0.iter_mut().zip(chain.tally) {
+                *counts = saved;
+            }
+            Some(Rung {
+                state: State {
+                    tree,
+                    parameters: parameters.collect::<Option<Parameters>>()?,
+                    pairs: chain.pairs.into_iter().map(pair).collect(),
+                    ln_likelihood: chain.ln_likelihood,
+                },
+                tuning: Tuning(chain.proposals.into_iter().map(Into::into).collect()),
+                tally,
+            })
+        };
+        Some(Sampler {
+            seed: self.seed,
+            iteration: self.iteration,
+            stage_end: self.stage_end,
+            warming: self.warming,
+            trace: self.trace,
+            spacing: self.spacing,
+            rungs: self.chains.into_iter().map(rung).collect::<Option<_>>()?,
+            candidates: self.table.map(Into::into),
+        })
+    }
+}
+
+impl From<Fitted> for SavedProposal {
+    fn from(live: Fitted) -> Self {
+        Self {
+            mean: live.mean,
+            root: live.root,
+            ln_steps: live.ln_steps,
+            visited: live.visited,
+            n_accepted: live.n_accepted,
+        }
+    }
+}
+
+impl From<SavedProposal> for Fitted {
+    fn from(saved: SavedProposal) -> Self {
+        Self {
+            mean: saved.mean,
+            root: saved.root,
+            ln_steps: saved.ln_steps,
+            visited: saved.visited,
+            n_accepted: saved.n_accepted,
+        }
+    }
+}
+
+impl From<Candidates> for SavedTable {
+    fn from(live: Candidates) -> Self {
+        Self {
+            sites: live.sites.0,
+            partners: live.lists.into_iter().map(|list| list.0).collect(),
+            profiles: live
+                .profiles
+                .into_iter()
+                .map(|(sites, list)| (sites, list.0))
+                .collect(),
+        }
+    }
+}
+
+impl From<SavedTable> for Candidates {
+    fn from(saved: SavedTable) -> Self {
+        Self {
+            sites: Weighted(saved.sites),
+            lists: saved.partners.into_iter().map(Weighted).collect(),
+            profiles: saved
+                .profiles
+                .into_iter()
+                .map(|(sites, list)| (sites, Weighted(list)))
+                .collect(),
+        }
+    }
+}
