@@ -17,6 +17,10 @@
 #' parameters from their centre, from a fixed set of starts. Standard errors come from the Hessian
 #' of that objective, and p-values from the ratio of an estimate to its standard error.
 #'
+#' The time grows about fivefold with every two genes. Ten take from seconds to a minute. Genes that
+#' are nearly identical, or that differ among close clones, imply very fast rates, and can take ten
+#' times as long or more.
+#'
 #' @section Status:
 #' * `"ok"`.
 #' * `"single_origin"`: one change explains a gene, so the evidence is a single event however small
@@ -84,7 +88,7 @@ ccm_fit <- function(profiles, tree, penalty = 0.5, centre = c("data", "zero"), r
 fit_sets <- function(rust, sets, genes, fixed, threads, starts = double(), call = caller_env()) {
   if (nrow(sets) > 6L) {
     # Two numbers a state for each tip, and as many for the terms of the longest series.
-    bytes <- 16 * (rust$tree$n_tips + 1400) * 2^nrow(sets) * check_count(threads, call = call)
+    bytes <- 16 * (rust$tree$n_tips + 2700) * 2^nrow(sets) * check_count(threads, call = call)
     check_memory(bytes, "The fit", "Use fewer {.arg threads}, genes or genomes.", call)
   }
   # Rust tells identical profiles apart by their columns, and names must decide.

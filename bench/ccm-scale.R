@@ -1,5 +1,5 @@
 # The CCM on large inputs, on two threads. Run one section at a time for its own peak of memory:
-# paper, bacteria, linear, communities, checkpoints, human, screen.
+# paper, bacteria, linear, communities, clonal, checkpoints, human, screen.
 source("validation/ccm-helpers.R")
 
 paper <- function() {
@@ -41,6 +41,28 @@ communities <- function() {
   }
 }
 
+# Accessory genes on trees with many clones: drawn at random, or the most alike of one that is.
+clonal <- function() {
+  options(coevrs.simd = "avx2")
+  sets <- data.frame(
+    table = rep(c("reuteri", "sepi"), c(5L, 1L)), n = c(10L, 10L, 10L, 12L, 10L, 10L),
+    seed = c(1:3, 1L, 1L, 1L), alike = 1:6 == 5L
+  )
+  for (set in split(sets, seq_len(nrow(sets)))) {
+    data <- real_data(set$table)
+    genes <- data$profiles[, abs(colMeans(data$profiles > 0L) - 0.5) < 0.45] > 0L
+    set.seed(set$seed)
+    if (set$alike) {
+      genes <- genes[, !duplicated(t(genes))]
+      chosen <- order(-abs(stats::cor(genes[, sample.int(ncol(genes), 1L)], genes)))[1:set$n]
+    } else {
+      chosen <- sample.int(ncol(genes), set$n)
+    }
+    time <- system.time(fit <- ccm_fit(genes[, chosen], data$tree))
+    do.call(report, c(set, converged = fit$converged, cpu = time[[1L]], seconds = time[[3L]]))
+  }
+}
+
 # The time spent saving and reading blocks, measured directly: it is smaller than a run's noise.
 checkpoints <- function() {
   for (name in c("archaea", "human")) {
@@ -76,5 +98,5 @@ screen <- function() {
 
 run_sections(
   paper = paper, bacteria = bacteria, linear = linear, communities = communities,
-  checkpoints = checkpoints, human = human, screen = screen
+  clonal = clonal, checkpoints = checkpoints, human = human, screen = screen
 )

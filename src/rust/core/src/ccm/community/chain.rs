@@ -12,7 +12,7 @@ use crate::run::Run;
 use crate::simd::{Simd, V};
 
 /// The series holds this many jumps at a time, which bounds its memory.
-const MAX_JUMPS: f64 = 65536.0;
+const MAX_JUMPS: f64 = 262144.0;
 /// Dense matrices are too large beyond this many genes.
 const MAX_LADDER_GENES: usize = 10;
 const MAX_RUNGS: usize = 60;

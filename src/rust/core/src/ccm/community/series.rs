@@ -118,8 +118,10 @@ impl<S: Simd> Series<S> {
                 other.clear();
                 v.scale(self.weights[0]);
                 for (k, &weight) in self.weights[1..].iter().enumerate() {
-                    recurrence.step(k, term, other);
-                    v.add_scaled(weight, other);
+                    for (tile, other) in other.0.iter_mut().enumerate() {
+                        *other = recurrence.next(k, (&term.0, tile), *other);
+                        add_scaled(&mut v.0[tile], weight, *other);
+                    }
                     std::mem::swap(&mut term, &mut other);
                 }
             },
@@ -149,8 +151,10 @@ impl<S: Simd> Series<S> {
                 self.terms[0].scale(recurrence.scale);
                 for k in 1..last {
                     let (done, rest) = self.terms.split_at_mut(k);
-                    rest[0].copy(&done[k.saturating_sub(2)]);
-                    recurrence.step(k - 1, &done[k - 1], &mut rest[0]);
+                    let (term, before) = (&done[k - 1].0, &done[k.saturating_sub(2)].0);
+                    for (tile, next) in rest[0].0.iter_mut().enumerate() {
+                        *next = recurrence.next(k - 1, (term, tile), before[tile]);
+                    }
                 }
                 // Clenshaw's rule on u meets each term of v with the rest of the series.
                 let [mut sum, mut other] = self.spare.each_mut();
@@ -161,8 +165,11 @@ impl<S: Simd> Series<S> {
                     if k == 0 {
                         sum.scale(recurrence.first);
                     }
-                    recurrence.step_back(sum, &self.terms[k], other, slopes);
-                    other.add_scaled(self.weights[k], u);
+                    let term = &self.terms[k].0;
+                    for (tile, other) in other.0.iter_mut().enumerate() {
+                        *other = recurrence.previous((&sum.0, tile), *other, term[tile], slopes);
+                        add_scaled(other, self.weights[k], u.0[tile]);
+                    }
                     std::mem::swap(&mut sum, &mut other);
                 }
                 u.copy(sum);
@@ -202,42 +209,50 @@ impl<S: Simd> Operator<S> {
 }
 
 impl<S: Simd> Recurrence<S> {
-    /// Turns `other` from term k − 1, or anything finite if there is none, into term k + 1.
+    /// One tile of term k + 1. `before` is that of term k − 1, or anything finite if there is none.
     #[inline(always)]
-    fn step(&self, k: usize, term: &States<S>, other: &mut States<S>) {
+    fn next(&self, k: usize, term: (&[Tile<S>], usize), before: Tile<S>) -> Tile<S> {
         let back = if k == 0 { 0.0 } else { -self.back };
-        for (tile, other) in other.0.iter_mut().enumerate() {
-            *other = (self.matrix).tile((&term.0, tile), (*other, back), |_, _| ());
-        }
-        if k == 0 {
-            other.scale(self.first);
+        let [a, b, c, d] = self.matrix.tile(term, (before, back), |_, _| ());
+        match k {
+            0 => [
+                a * self.first,
+                b * self.first,
+                c * self.first,
+                d * self.first,
+            ],
+            _ => [a, b, c, d],
         }
     }
 
-    /// Turns `other` into M u − `back` `other`, adding the derivatives of uᵀ M v to `slopes`.
+    /// One tile of M u − `back` `after`, adding the derivatives of uᵀ M v to `slopes`.
     #[inline(always)]
-    fn step_back(
+    fn previous(
         &self,
-        u: &States<S>,
-        v: &States<S>,
-        other: &mut States<S>,
+        (u, tile): (&[Tile<S>], usize),
+        after: Tile<S>,
+        v: Tile<S>,
         slopes: &mut Slopes<S>,
-    ) {
-        for (tile, other) in other.0.iter_mut().enumerate() {
-            let v = v.0[tile];
-            *other = self.matrix.tile(
-                (&u.0, tile),
-                (*other, -self.back),
-                #[inline(always)]
-                |gene, [a, b, c, d]| {
-                    let half = c.mul_add(v[2], d * v[3]);
-                    slopes.flip[gene] += a.mul_add(v[0], b.mul_add(v[1], half));
-                },
-            );
-            let (dwell, u) = (&mut slopes.dwell.0[tile], &u.0[tile]);
-            for j in 0..4 {
-                dwell[j] = u[j].mul_add(v[j], dwell[j]);
-            }
+    ) -> Tile<S> {
+        let dwell = &mut slopes.dwell.0[tile];
+        for j in 0..4 {
+            dwell[j] = u[tile][j].mul_add(v[j], dwell[j]);
         }
+        self.matrix.tile(
+            (u, tile),
+            (after, -self.back),
+            #[inline(always)]
+            |gene, [a, b, c, d]| {
+                let half = c.mul_add(v[2], d * v[3]);
+                slopes.flip[gene] += a.mul_add(v[0], b.mul_add(v[1], half));
+            },
+        )
+    }
+}
+
+#[inline(always)]
+fn add_scaled<S: Simd>(sum: &mut Tile<S>, factor: f64, tile: Tile<S>) {
+    for j in 0..4 {
+        sum[j] = tile[j].mul_add(tile[j].constant(factor), sum[j]);
     }
 }
