@@ -17,6 +17,21 @@ clade_names <- function(tree) {
 # Carries a value on each branch of each gene's tree over to the branches of `tree`. Returns the
 # matrices `sums` and `counts` (two branches meet at a root), and the genes that are `dropped`.
 project_branches <- function(gene_trees, values, tree, call = caller_env()) {
+  genes <- gene_specs(gene_trees, values, tree, call)
+  result <- rust_value(rs_project_trees(tree_spec(tree, FALSE), genes$specs), call)
+  list(
+    sums = matrix(replace(result$sums, is.na(result$sums), NA), nrow(tree$edge)),
+    counts = matrix(result$counts, nrow(tree$edge)),
+    dropped = rbind(genes$dropped, report_conflicts(names(gene_trees)[result$conflicts]))
+  )
+}
+
+report_conflicts <- function(genes) {
+  report_left_out(genes, "a conflict with the species tree, and NA there")
+}
+
+# The genes' trees as Rust takes them, with `values` for lengths, and the species `dropped`.
+gene_specs <- function(gene_trees, values, tree, call) {
   written <- unique(unlist(lapply(gene_trees, `[[`, "tip.label"), use.names = FALSE))
   species <- plain_names(written)
   tips <- match(species, tree$tip.label, nomatch = 0L)
@@ -36,18 +51,7 @@ project_branches <- function(gene_trees, values, tree, call = caller_env()) {
     spec$length <- as.double(value)
     c(spec, list(species = tips[match(gene$tip.label, written)]))
   }, gene_trees, values)
-  result <- rust_value(rs_project_trees(tree_spec(tree, FALSE), unname(specs)), call)
-  sums <- matrix(replace(result$sums, is.na(result$sums), NA), nrow(tree$edge))
-  list(
-    sums = sums,
-    counts = matrix(result$counts, nrow(tree$edge)),
-    dropped = rbind(
-      report_left_out(only_data, "no tip in the tree"),
-      report_left_out(
-        names(gene_trees)[result$conflicts], "a conflict with the species tree, and NA there"
-      )
-    )
-  )
+  list(specs = unname(specs), dropped = report_left_out(only_data, "no tip in the tree"))
 }
 
 # Names for genes that come one to a file.

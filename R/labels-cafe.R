@@ -4,6 +4,10 @@
 #' nodes, from its `*_asr.tre`. The null families that the labels carry are simulated and
 #' reconstructed as in [labels_from_counts()], from the counts at the tips.
 #'
+#' The labels are not quite those of [labels_from_counts()] for the same table. CAFE leaves out the
+#' families that it finds absent at the root, and gives all others one rate, or a few, so it puts
+#' fewer changes on the deep branches. A message says how many labels differ.
+#'
 #' @param dir The folder that CAFE5 wrote. Its files may be compressed.
 #' @param model The start of the files' names, `"Base"` or `"Gamma"`. It is needed only if the
 #'   folder holds both.
@@ -47,7 +51,13 @@ read_cafe <- function(dir, on = c("branches", "nodes"), model = NULL, simulation
   counts <- decode_counts(codes, table$texts)
   at_tips <- counts[seq_along(tree$tip.label), , drop = FALSE]
   fit <- fit_copy_numbers(at_tips, tree, simulations, threads)
-  count_labels(counts[, names(fit$rates), drop = FALSE] + 0, fit, tree, on)
+  counts <- counts[, names(fit$rates), drop = FALSE] + 0
+  differ <- mean(changes_along(counts, tree) != changes_along(fit$counts, tree), na.rm = TRUE)
+  if (isTRUE(differ > 0)) {
+    inform_coevrs("cafe", "{signif(100 * differ, 2L)}% of CAFE's changes differ from those of
+                           {.fn labels_from_counts}, which gives each family its own rate.")
+  }
+  count_labels(counts, fit, tree, on)
 }
 
 cafe_file <- function(dir, model, ending, call = caller_env()) {

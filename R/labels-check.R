@@ -2,6 +2,9 @@
 check_labels <- function(labels, tree, arg = caller_arg(labels), call = caller_env()) {
   force(arg)
   own_tree <- if (inherits(labels, "coevrs_labels")) attr(labels, "tree")
+  if (!is.null(own_tree)) {
+    check_stored_version(labels, labels_version, arg, call)
+  }
   values <- label_numbers(labels, arg, call)
   n_edges <- nrow(tree$edge)
   rows <- if (is.null(own_tree)) {
@@ -10,7 +13,7 @@ check_labels <- function(labels, tree, arg = caller_arg(labels), call = caller_e
     rows_by_clade(nrow(values), check_tree(own_tree, FALSE, arg, call), tree, arg, call)
   }
   in_order <- function(x) if (is.unsorted(rows)) x[rows, , drop = FALSE] else x
-  values <- in_order(values)
+  values <- check_some_known(in_order(values), call)
   genes <- colnames(values) %||% paste0("gene", seq_len(ncol(values)))
   check_unique_names(genes, "gene names", call)
   simulated <- if (!is.null(own_tree)) attr(follow_edits(labels), "simulated")
@@ -25,7 +28,25 @@ check_labels <- function(labels, tree, arg = caller_arg(labels), call = caller_e
   })
   unrooted <- nrow(values) == n_edges &&
     (isTRUE(attr(labels, "unrooted")) || root_rows_agree(values, tree))
-  new_labels(values, tree, genes, simulated, unrooted, attr(labels, "dropped"))
+  own <- if (!is.null(own_tree)) attributes(labels)
+  new_labels(
+    values, tree, genes, simulated, unrooted, attr(labels, "dropped"), own[["weights"]][rows],
+    own[["measure"]], own[["misfits"]]
+  )
+}
+
+# What 0.3.0 stored has no version.
+check_stored_version <- function(x, version, arg, call) {
+  if (isTRUE(attr(x, "version") > version)) {
+    stop_coevrs("data", "{.arg {arg}} was made by a later version of coevrs. Please update.", call)
+  }
+}
+
+check_some_known <- function(values, call = caller_env()) {
+  if (anyNA(values) && all(is.na(values))) {
+    stop_coevrs("data", "Every label is {.code NA}, so there is nothing to compare.", call)
+  }
+  values
 }
 
 # Labels that already know their tree, or that are given one.

@@ -1,3 +1,5 @@
+labels_version <- 1L
+
 #' Labels on a tree
 #'
 #' A label is one number for one gene on one branch (or node): a change in copy number, a relative
@@ -18,6 +20,9 @@
 #' @param tree A tree of class `phylo`. It needs no branch lengths.
 #' @return A numeric matrix of class `coevrs_labels`, with these attributes:
 #' * `tree`;
+#' * `weights`, for rates from gene trees: how much each branch can show, between 0 and 1;
+#' * `measure`, the default of [local_search()], if the source of the labels suggests one;
+#' * `misfits`, each `genome` that does not fit the tree, with its `changes` and those `expected`;
 #' * `dropped`, a data frame with the `name` of whatever was left out, and the `reason`;
 #' * `simulated`, a list of matrices like it of genes that evolve independently, if the labels come
 #'   from a model that can draw them. [local_search()] uses them as its null. They follow
@@ -33,14 +38,15 @@ as_labels <- function(x, tree) {
 }
 
 # `unrooted` says that the root's two branches are one observation.
-new_labels <- function(values, tree, genes, simulated = list(), unrooted = FALSE, dropped = NULL) {
+new_labels <- function(values, tree, genes, simulated = list(), unrooted = FALSE, dropped = NULL,
+                       weights = NULL, measure = NULL, misfits = NULL) {
   nodes <- if (nrow(values) == nrow(tree$edge)) tree$edge[, 2L] else seq_len(nrow(values))
   dimnames(values) <- list(clade_names(tree)[nodes], genes)
   structure(
     values,
     tree = tree, simulated = simulated, basis = basis_of(values, simulated), unrooted = unrooted,
-    dropped = dropped %||% left_out(character(), character()),
-    class = c("coevrs_labels", "matrix", "array")
+    dropped = dropped %||% left_out(character(), character()), weights = weights, measure = measure,
+    misfits = misfits, version = labels_version, class = c("coevrs_labels", "matrix", "array")
   )
 }
 
@@ -91,7 +97,8 @@ map_paired <- function(a, b, combine) {
 }
 
 with_values <- function(labels, values, simulated) {
-  kept <- attributes(labels)[c("tree", "unrooted", "dropped", "class")]
+  kept <- c("tree", "unrooted", "dropped", "weights", "measure", "misfits", "version", "class")
+  kept <- attributes(labels)[intersect(kept, names(attributes(labels)))]
   null <- list(simulated = simulated, basis = basis_of(values, simulated))
   attributes(values) <- c(attributes(values), kept, null)
   values
@@ -161,8 +168,8 @@ print.coevrs_labels <- function(x, ...) {
   )
   print(x[seq_len(min(nrow(x), 8L)), seq_len(min(ncol(x), 6L)), drop = FALSE], digits = 3L)
   if (NROW(attr(x, "dropped")) > 0L) {
-    cat("attr(, \"dropped\") lists what was left out.\n")
+    print_text("attr(, \"dropped\") lists what was left out.")
   }
-  cat("Find modules with local_search().\n")
+  print_hint("local_search() for modules, or local_pairs() for pairs of genes.")
   invisible(x)
 }

@@ -10,7 +10,10 @@ max_simulated_labels <- 5e7
 #'
 #' Reconstruction makes neighbouring branches depend on each other, even in families that evolve
 #' independently. So the result also carries families simulated from the fitted model and put
-#' through the same reconstruction, and [local_search()] reports only what they do not show.
+#' through the same reconstruction, and [local_search()] reports only what they do not show. They
+#' change as often on each branch as the real families do, so a poorly assembled genome makes no
+#' module. Genomes that change far too much, or belong elsewhere in the tree, are named in a
+#' warning.
 #'
 #' @param counts A table of genomes by families, as [read_profiles()] returns. `NA` is unknown.
 #'   Families with more than 1,000 copies in a genome are left out.
@@ -49,16 +52,24 @@ fit_copy_numbers <- function(counts, tree, simulations, threads, call = caller_e
   counts <- counts[, !too_large, drop = FALSE]
   copies <- affordable_simulations(simulations, counts, tree, call)
   seed <- draw_seed()
-  fit <- with_run(
-    function(run) rs_copy_numbers(tree_spec(tree), counts, copies, max_copies, seed, run),
-    threads, "Reconstructing counts", call
-  )
   by_node <- function(values) matrix(values, ncol = ncol(counts))
+  reconstruct <- function(stretched, copies) {
+    trees <- list(given = tree_spec(tree), stretched = tree_spec(stretched))
+    with_run(
+      function(run) rs_copy_numbers(trees, counts, copies, max_copies, seed, run),
+      threads, "Reconstructing counts", call
+    )
+  }
+  stretched <- if (copies > 0L) stretch_branches(tree, counts, function(stretched) {
+    fit <- reconstruct(stretched, 1L)
+    lapply(list(fit$counts, fit$simulated[[1L]]), function(all) changes_along(by_node(all), tree))
+  })
+  fit <- reconstruct(stretched$tree %||% tree, copies)
   list(
     counts = replace(by_node(fit$counts), !nodes_seen(counts, tree), NA),
     simulated = lapply(fit$simulated, by_node),
     rates = rlang::set_names(fit$rates, colnames(counts)),
-    dropped = rbind(matched$dropped, oversized)
+    dropped = rbind(matched$dropped, oversized), misfits = stretched$misfits
   )
 }
 
@@ -87,15 +98,15 @@ nodes_seen <- function(counts, tree) {
 }
 
 count_labels <- function(counts, fit, tree, on) {
-  labels <- function(counts) {
-    if (on == "nodes") {
-      return(counts)
-    }
-    counts[tree$edge[, 2L], , drop = FALSE] - counts[tree$edge[, 1L], , drop = FALSE]
-  }
+  labels <- if (on == "nodes") identity else function(counts) changes_along(counts, tree)
   result <- new_labels(
-    labels(counts), tree, names(fit$rates), lapply(fit$simulated, labels),
-    unrooted = on == "branches", dropped = fit$dropped
+    check_some_known(labels(counts), caller_env()), tree, names(fit$rates),
+    lapply(fit$simulated, labels),
+    unrooted = on == "branches", dropped = fit$dropped, misfits = fit$misfits
   )
   structure(result, rates = fit$rates)
+}
+
+changes_along <- function(counts, tree) {
+  counts[tree$edge[, 2L], , drop = FALSE] - counts[tree$edge[, 1L], , drop = FALSE]
 }

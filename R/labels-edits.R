@@ -91,9 +91,13 @@ cbind.coevrs_labels <- function(...) {
     inform_dropped_null()
   }
   values <- do.call(cbind, lapply(parts, label_values))
+  weights <- of_parts("weights")
   new_labels(
     values, tree, colnames(values),
     lapply(seq_len(min(lengths(copies))), function(i) do.call(cbind, lapply(copies, `[[`, i))),
-    any(unlist(of_parts("unrooted"))), do.call(rbind, of_parts("dropped"))
+    any(unlist(of_parts("unrooted"))), do.call(rbind, of_parts("dropped")),
+    weights = if (all(lengths(weights) > 0L)) Reduce(`+`, weights) / length(weights),
+    measure = if (length(unique(of_parts("measure"))) == 1L) attr(parts[[1L]], "measure"),
+    misfits = unique(do.call(rbind, of_parts("misfits")))
   )
 }

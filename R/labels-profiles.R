@@ -3,7 +3,8 @@
 #' Gives each gene's expected gains minus its expected losses on each branch, a number between -1
 #' and 1. Each gene is fitted alone under the Community Coevolution Model, as in [ccm_history()].
 #' As with [labels_from_counts()], the result carries simulated genes for the null: they have the
-#' real genes' rates of gain and loss, and pass through the same reconstruction.
+#' real genes' rates of gain and loss, and pass through the same reconstruction. Genomes that do not
+#' fit the tree are named in a warning; [ccm_genomes()] says more about them.
 #'
 #' @param profiles A table of genomes by genes, as [read_profiles()] returns. Any count above 0 is
 #'   presence, and `NA` is unknown.
@@ -26,18 +27,24 @@ labels_from_profiles <- function(profiles, tree, simulations = 10L,
     trace_history(ccm_data(profiles, tree, call = call), threads = threads, call = call)
   }
   history <- history_of(profiles)
-  simulated <- lapply(seq_len(copies), function(copy) {
-    tips <- replace(simulate_alike(history, threads), is.na(profiles), NA)
-    own <- history_of(tips)
-    unname(own$gains - own$losses)
-  })
   values <- history$gains - history$losses
   values[!nodes_seen(profiles, tree)[tree$edge[, 2L], ]] <- NA
-  new_labels(values, tree, colnames(profiles), simulated, unrooted = TRUE, matched$dropped)
+  simulate <- function(stretched) {
+    own <- history_of(replace(simulate_alike(history, stretched, threads), is.na(profiles), NA))
+    replace(unname(own$gains - own$losses), is.na(values), NA)
+  }
+  stretched <- if (copies > 0L) {
+    stretch_branches(tree, profiles > 0L, function(x) list(values, simulate(x)))
+  }
+  simulated <- lapply(seq_len(copies), function(copy) simulate(stretched$tree))
+  new_labels(
+    check_some_known(values), tree, colnames(profiles), simulated,
+    unrooted = TRUE, dropped = matched$dropped, misfits = stretched$misfits
+  )
 }
 
-# Independent genes, each with the rates and the root that its history implies.
-simulate_alike <- function(history, threads) {
+# Independent genes, each with the rates and the root that its history implies, on `stretched`.
+simulate_alike <- function(history, stretched, threads) {
   tree <- history$tree
   present <- (history$states[tree$edge[, 1L], , drop = FALSE] +
                 history$states[tree$edge[, 2L], , drop = FALSE]) / 2
@@ -48,5 +55,5 @@ simulate_alike <- function(history, threads) {
   gain <- log_rate(history$gains, 1 - present)
   loss <- log_rate(history$losses, present)
   root <- stats::runif(length(gain)) < history$states[length(tree$tip.label) + 1L, ]
-  ccm_simulate(tree, (gain + loss) / 2, (gain - loss) / 2, unname(root), threads)
+  ccm_simulate(stretched, (gain + loss) / 2, (gain - loss) / 2, unname(root), threads)
 }

@@ -30,11 +30,16 @@ labels_rank <- function(labels) {
   # Simulated genes are ranked among the real ones, so that equal labels stay equal.
   transform_labels(labels, function(values) {
     for (row in seq_along(sorted)) {
-      below <- function(strictly) findInterval(values[row, ], sorted[[row]], left.open = strictly)
-      values[row, ] <- (below(TRUE) + below(FALSE)) / (2 * max(1L, length(sorted[[row]])))
+      values[row, ] <- rank_among(values[row, ], sorted[[row]])
     }
     values
   })
+}
+
+# The mid-rank of each of `x` among the `sorted` labels, between 0 and 1.
+rank_among <- function(x, sorted) {
+  below <- function(strictly) findInterval(x, sorted, left.open = strictly)
+  (below(TRUE) + below(FALSE)) / (2 * max(1L, length(sorted)))
 }
 
 #' @rdname labels_rank
@@ -43,17 +48,28 @@ labels_discretise <- function(labels, breaks = 1) {
   if (!is.numeric(breaks) || length(breaks) == 0L || !isTRUE(all(diff(c(-Inf, breaks)) > 0))) {
     stop_argument(breaks, "increasing numbers", "breaks", environment())
   }
-  transform_labels(labels, function(values) {
+  labels <- transform_labels(labels, function(values) {
     values[] <- findInterval(values, breaks, left.open = TRUE)
     values
   })
+  marked_as_states(labels)
 }
 
 #' @rdname labels_rank
 #' @export
 labels_direction <- function(labels, tolerance = 0) {
   tolerance <- check_number(tolerance, min = 0)
-  transform_labels(labels, function(values) sign(values) * (abs(values) > tolerance))
+  direction <- function(values) sign(values) * (abs(values) > tolerance)
+  labels <- transform_labels(labels, direction)
+  marked_as_states(labels)
+}
+
+# The search then looks for states by default.
+marked_as_states <- function(labels) {
+  if (inherits(labels, "coevrs_labels")) {
+    attr(labels, "measure") <- "state"
+  }
+  labels
 }
 
 #' @rdname labels_rank

@@ -1,7 +1,11 @@
-# The table of modules, from the `genes`, `units`, `variant` and `score` of each.
-module_table <- function(found, labels, units, measure, threads, call = caller_env()) {
+modules_version <- 1L
+
+# The table of the modules that Rust `found`, whose genes are places in `columns`.
+module_table <- function(found, labels, units, columns, info, threads, call = caller_env()) {
   tree <- attr(labels, "tree")
-  rows <- lapply(found$units, function(own) units$rows[own])
+  measure <- info$measure
+  genes <- lapply(found$genes, function(own) columns[own])
+  rows <- lapply(found$units, function(own) sort(units$rows[own]))
   edges <- if (on_nodes(labels)) {
     lapply(rows, edges_between, tree)
   } else {
@@ -9,21 +13,27 @@ module_table <- function(found, labels, units, measure, threads, call = caller_e
   }
   blocks <- Map(function(rows, genes) {
     labels[measured_rows(rows, labels, units$twin), genes, drop = FALSE]
-  }, rows, found$genes)
-  modules <- data.frame(module = seq_along(rows))
-  modules$genes <- lapply(found$genes, function(genes) colnames(labels)[genes])
-  modules$edges <- edges
-  modules$n_genes <- lengths(found$genes)
-  modules$n_edges <- lengths(edges)
-  modules$value <- module_values(blocks, measure, found$variant, threads, call)
-  modules$score <- found$score
-  modules$p <- pmin(1, exp(-found$score))
-  modules$state <- if (measure == "state") found$variant
-  modules$direction <- if (measure == "trend") c("down", "up")[1L + (found$variant > 0)]
-  modules$nodes <- if (on_nodes(labels)) rows
-  # The null is not needed again, and is ten times the size of the labels.
-  labels <- with_values(labels, label_values(labels), list())
-  structure(modules, labels = labels, measure = measure, class = c("coevrs_modules", "data.frame"))
+  }, rows, genes)
+  table <- list(
+    module = seq_along(rows),
+    genes = list_column(lapply(genes, function(own) colnames(labels)[sort(own)]), colnames(labels)),
+    edges = edges, n_genes = lengths(genes), n_edges = lengths(edges),
+    value = module_values(blocks, measure, found$variant, threads, call),
+    score = found$score, p = found$p,
+    state = if (measure == "state") found$variant,
+    direction = if (measure == "trend") c("down", "up")[1L + (found$variant > 0)],
+    nodes = if (on_nodes(labels)) rows,
+    membership = Map(function(scores, own) scores[order(own)], found$membership, genes)
+  )
+  new_table(
+    Filter(Negate(is.null), table), "coevrs_modules",
+    labels = without_simulated(labels), measure = measure, info = info, version = modules_version
+  )
+}
+
+# A result does not need the simulated genes again, and they are ten times the size of the labels.
+without_simulated <- function(labels) {
+  with_values(labels, label_values(labels), list())
 }
 
 check_modules <- function(modules, labelled = FALSE, arg = caller_arg(modules),
@@ -35,6 +45,7 @@ check_modules <- function(modules, labelled = FALSE, arg = caller_arg(modules),
   if (!ok) {
     stop_argument(modules, "a table of modules, as local_search() returns", arg, call)
   }
+  check_stored_version(modules, modules_version, arg, call)
   modules
 }
 
@@ -43,18 +54,100 @@ print.coevrs_modules <- function(x, n = 10L, ...) {
   if (is.null(attr(x, "measure")) || !is.list(x[["genes"]])) {
     return(NextMethod())
   }
-  cat(
+  info <- attr(x, "info")
+  print_text(
     if (nrow(x) == 0L) "No" else big_number(nrow(x)), " local module", if (nrow(x) != 1L) "s",
-    " by ", attr(x, "measure"), ", among ", big_number(ncol(attr(x, "labels"))), " genes\n",
-    sep = ""
+    " by ", attr(x, "measure"), ", among ", big_number(ncol(attr(x, "labels"))), " genes",
+    scope_text(info)
   )
   if (nrow(x) > 0L) {
     shown <- as.data.frame(x)[!vapply(x, is.list, NA)]
-    shown$genes <- vapply(x$genes, function(genes) toString(utils::head(genes, 12L)), "")
+    shown$genes <- vapply(module_members(x), function(own) toString(utils::head(own$gene, 12L)), "")
     print_table(shown, check_count(n))
-    cat("See one with plot(), and annotate them with enrich().\n")
   }
+  if (!is.null(info)) {
+    print_text(c(null_text(info$null), if (nrow(x) == 0L) reach_text(info)))
+  }
+  print_hint(if (nrow(x) > 0L) "plot(), tidy(), enrich() or write_report()." else "local_pairs().")
   invisible(x)
+}
+
+scope_text <- function(info) {
+  paste0(
+    "", if (!is.null(info$query)) paste(", for", examples(info$query, 3L)),
+    if (!is.null(info$clade)) paste(", in the clade of", examples(unlist(info$clade), 3L))
+  )
+}
+
+null_text <- function(null) {
+  paste0("Null (", null, "): decoy genes ", switch(null,
+    shuffle = "that are all alike.",
+    rates = "with each gene's own rate.",
+    linked = "with each gene's own rate, and the dependence between neighbouring labels.",
+    resampled = "that inherit their labels down the tree as the real ones do.",
+    simulated = "that were simulated and reconstructed like the real ones."
+  ))
+}
+
+# What the search could have found.
+reach_text <- function(info) {
+  if (is.na(info$reach)) {
+    return("There are too few genes or branches here for any but a near-perfect module.")
+  }
+  if (info$measure == "correlation") {
+    return(paste(
+      "It would have found about 10 genes that correlate at", info$reach, "over all the branches.",
+      "Fewer genes, or fewer branches, need more."
+    ))
+  }
+  paste(
+    "It would have found about", big_number(info$reach), "genes that share, on 5 branches, a",
+    "pattern that 1 gene in 1,000 shows by chance."
+  )
+}
+
+# For each module, its genes and their memberships, the closest first. 0.3.0 stored no memberships.
+module_members <- function(modules) {
+  lapply(seq_len(nrow(modules)), function(row) {
+    genes <- modules$genes[[row]]
+    membership <- modules[["membership"]][[row]] %||% rep(NA_real_, length(genes))
+    list(gene = genes[order(-membership)], membership = membership[order(-membership)])
+  })
+}
+
+#' The genes of local modules
+#'
+#' Lists each module's genes, the closest first. A gene's `membership` is 1 if it follows its module
+#' perfectly on the module's branches:
+#'
+#' | `measure` | `membership` |
+#' | --- | --- |
+#' | `"distance"` | 1 minus its distance from the members' median, over that of the average gene |
+#' | `"correlation"` | Its correlation with the mean of the other members |
+#' | `"state"` | The share of its labels that are in the state |
+#' | `"trend"` | The share of its labels that are in order |
+#'
+#' @param x The result of [local_search()].
+#' @param ... Not used.
+#' @return A [table][coevrs_table] with a row for each gene of each module: `module`, `gene`,
+#'   `membership`, and the module's `n_genes`, `n_edges` and `p`.
+#' @examples
+#' set.seed(1)
+#' sim <- local_simulate(n_tips = 10, n_genes = 500, n_modules = 1, module_genes = 30)
+#' tidy(local_search(sim$labels))
+#' @export
+tidy.coevrs_modules <- function(x, ...) {
+  members <- module_members(check_modules(x))
+  rows <- rep(seq_len(nrow(x)), lengths(x$genes))
+  of_module <- function(names) lapply(unclass(x)[intersect(names, names(x))], `[`, rows)
+  new_table(c(
+    of_module("module"),
+    list(
+      gene = as.character(unlist(lapply(members, `[[`, "gene"))),
+      membership = as.double(unlist(lapply(members, `[[`, "membership")))
+    ),
+    of_module(c("n_genes", "n_edges", "p"))
+  ))
 }
 
 #' Count modules by clade
@@ -81,14 +174,11 @@ local_clades <- function(modules, clades, by_gene = FALSE, share = 0.5) {
   tree <- attr(attr(check_modules(modules, labelled = TRUE), "labels"), "tree")
   check_flag(by_gene)
   share <- check_number(share, min = 0, max = 1)
-  if (!is.list(clades) || !rlang::is_named(clades)) {
+  if (!is.list(clades) || length(clades) == 0L || !rlang::is_named(clades)) {
     stop_argument(clades, "a named list of tips", "clades", call)
   }
-  below <- c(as.list(seq_along(tree$tip.label)), unclass(ape::prop.part(tree)))
   counts <- Map(function(name, tips) {
-    tips <- check_places(tips, length(tree$tip.label), tree$tip.label, "tips", "clades", call)
-    all_tips <- below[[if (length(tips) == 1L) tips else ape::getMRCA(tree, tips)]]
-    edges <- which(vapply(below[tree$edge[, 2L]], function(own) all(own %in% all_tips), NA))
+    edges <- clade_edges(tree, clade_top(tree, tips, "clades", call))
     overlap <- vapply(modules$edges, function(own) mean(own %in% edges), 1)
     inside <- overlap > 0 & overlap >= share
     if (!by_gene) {
@@ -100,5 +190,5 @@ local_clades <- function(modules, clades, by_gene = FALSE, share = 0.5) {
       n_modules = tabulate(match(unlist(modules$genes[inside]), genes), length(genes))
     )
   }, names(clades), clades)
-  do.call(rbind, unname(counts))
+  new_table(do.call(rbind, unname(counts)))
 }

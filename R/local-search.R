@@ -1,4 +1,3 @@
-max_label_rows <- 10000L
 permutations_per_task <- 4L
 
 #' Find modules of genes that co-evolve on part of a tree
@@ -23,52 +22,77 @@ permutations_per_task <- 4L
 #' Given a `threshold`, `"auto"` trims its modules to meet it.
 #'
 #' @section Significance:
-#' `p` accounts for the whole search: it bounds the chance that genes which evolve independently
-#' give any module with so high a `score`. The default null keeps each branch's distribution of
-#' labels, and each gene's own level and spread, because fast genes resemble each other without
-#' co-evolving. So what all genes do on a branch is not a module, nor is what a gene does on the
-#' whole tree. Where the labels carry simulated genes, a module must stand out from those too.
-#' Where they carry none, and neighbouring labels depend on each other over most of the tree, as
-#' values at nodes do, the null keeps that dependence.
-#' A state module of one branch is compared with the other branches.
+#' `p` accounts for the whole search. The same search is run on up to 16 data sets of decoy genes,
+#' which evolve independently, and `p` is the chance that such a data set has any module with so
+#' high a `score`. Small values are extrapolated from the decoys, with a cautious tail.
+#'
+#' Decoys keep each branch's distribution of labels and each gene's own rate, because fast genes
+#' resemble each other without co-evolving. So what all genes do on a branch is not a module, nor is
+#' what a gene does on the whole tree. The result says where its decoys came from:
+#'
+#' | Null | Decoy genes | Used when |
+#' | --- | --- | --- |
+#' | `rates` | have each real gene's level and spread | none of the below applies |
+#' | `linked` | also depend on their neighbours in the tree | continuous labels do so everywhere |
+#' | `resampled` | inherit their labels down the tree | discrete labels do so everywhere |
+#' | `simulated` | were simulated and reconstructed | the labels carry simulated genes |
+#' | `shuffle` | are all alike | you ask for it |
+#'
+#' The result depends on neither the seed, the threads nor the order of the genes. For labels from
+#' gene trees it does not depend on the root either, except for trends.
 #'
 #' `p` belongs to the module's pattern, not to each of its genes, and is computed before a
-#' `threshold` trims them. For a trend, the pattern is the path and the direction.
+#' `threshold` trims them. For a trend, the pattern is the path and the direction. A state module of
+#' one branch is compared with the other branches.
 #'
-#' A member must be observed on more than half of its module's branches. Where the root's two
-#' branches are one observation, as in reconstructed or unrooted labels, they count as one.
+#' A member must be observed on more than half of its module's branches, or for a correlation on
+#' more than 20. Where the root's two branches are one observation, as in reconstructed or unrooted
+#' labels, they count as one.
 #'
 #' @param labels A matrix with a column for each gene and a row for each branch or node, of which
 #'   there may be 10,000: see [as_labels()].
 #' @param tree A tree of class `phylo`. Labels that remember their tree do not need it.
-#' @param measure How genes must agree: see [local_measure()].
+#' @param measure How genes must agree: see [local_measure()]. The default is `"correlation"` for
+#'   labels from gene trees; `"state"` for labels of two values, or from [labels_discretise()] or
+#'   [labels_direction()]; and otherwise `"distance"`.
 #' @param method,threshold See Methods.
 #' @param state For `"state"`, the label that the genes must share. The default tries each value of
 #'   the labels, if there are at most 20.
 #' @param direction For `"trend"`, whether labels rise (`"up"`) or fall (`"down"`) towards the tips.
 #' @param min_genes,min_edges The fewest genes, and the fewest branches (or nodes), of a module.
-#' @param permutations If above 0, the search is repeated on this many data sets drawn from the
-#'   null, and `p` is the share of them with a module as good. They run on your `future` plan.
-#' @param alpha Only modules whose analytic p-value is at most this are reported.
+#' @param permutations If above 0, the search is repeated on this many data sets of decoys, and `p`
+#'   is simply the share of them with a module as good. They run on your `future` plan.
+#' @param alpha Only modules whose p-value, before `permutations`, is at most this are reported.
 #' @param null `"rates"` keeps each gene's own rate. `"shuffle"` treats all genes alike, as the
 #'   paper's test does, and finds false modules when genes differ in rate.
 #' @param threads The number of threads.
+#' @param query Names of genes. The search looks harder around them, and reports only the modules
+#'   that hold one.
+#' @param clade The names of tips, which stand for all that descends from their last common
+#'   ancestor, with the branch that leads to it; or a clade's name, such as `"a..b"`. Only that part
+#'   of the tree is searched, but the genes' own rates still come from all of it.
 #'
-#' @return A data frame of class `coevrs_modules`, with a row for each module, the best first:
+#' @return A [table][coevrs_table] of class `coevrs_modules`, with a row for each module, the
+#' best first:
 #' * `module`, its number;
 #' * `genes`, a list of names, and `edges`, a list of rows of `tree$edge`;
 #' * `n_genes` and `n_edges`;
 #' * `value`, the measure of the module;
-#' * `score`, and `p`, which is `exp(-score)` unless it comes from permutations;
-#' * where they apply, `state`, `direction`, `nodes` (a list), and `p_analytic`.
+#' * `score` and `p`;
+#' * `membership`, a list of how closely each of `genes` follows: see [tidy()][tidy.coevrs_modules];
+#' * where they apply, `state`, `direction`, `nodes` (a list), and `p_analytic`, which is the
+#'   p-value before `permutations`.
+#'
+#' Its attribute `info` holds the settings, the name of the `null`, the best `decoy_scores` and the
+#' `score_needed`. A result without modules prints what it would have found.
 #' @section Reconstructed labels:
 #' Continuous labels that were reconstructed from patterns at the tips need the simulated genes that
 #' [labels_from_profiles()] gives them. Without those, they are refused if ten or more groups of
 #' genes are identical; with fewer groups, they can give false modules.
 #' @references Tuller, Felder and Kupiec (2010). Discovering local patterns of co-evolution:
 #'   computational aspects and biological examples. *BMC Bioinformatics* 11, 43.
-#' @seealso [plot.coevrs_modules()], [enrich()], [local_clades()], [labels_from_counts()],
-#'   [labels_from_trees()], [labels_from_codons()]
+#' @seealso [plot.coevrs_modules()], [enrich()], [local_clades()], [local_pairs()],
+#'   [write_report()], [labels_from_counts()], [labels_from_trees()], [labels_from_codons()]
 #' @examples
 #' set.seed(1)
 #' sim <- local_simulate(n_tips = 15, n_genes = 1000, n_modules = 2)
@@ -76,39 +100,43 @@ permutations_per_task <- 4L
 #' modules
 #' local_accuracy(modules, sim$truth)
 #' @export
-local_search <- function(labels, tree = attr(labels, "tree"),
-                         measure = c("distance", "correlation", "state", "trend"),
+local_search <- function(labels, tree = attr(labels, "tree"), measure = NULL,
                          method = c("auto", "grower", "splitter"), threshold = NULL, state = NULL,
                          direction = c("both", "up", "down"), min_genes = 4L, min_edges = NULL,
                          permutations = 0L, alpha = 0.05, null = c("rates", "shuffle"),
-                         threads = getOption("coevrs.threads", 2L)) {
-  if (is.matrix(labels) || is.data.frame(labels)) {
-    check_label_rows(nrow(labels), tree)
-  }
+                         threads = getOption("coevrs.threads", 2L), query = NULL, clade = NULL) {
+  check_label_size(labels, tree, bytes_per_label[["search"]])
   labels <- check_labels_on(labels, tree)
-  measure <- check_choice(measure, local_measures)
+  measure <- check_choice(measure %||% default_measure(labels, state), local_measures)
   method <- check_choice(method, c("auto", "grower", "splitter"))
   permutations <- check_count(permutations, min = 0L, max = 1e6)
   alpha <- check_number(alpha, min = 1e-300, max = 1)
   variants <- check_variants(labels, measure, state, direction)
-  units <- label_units(labels)
+  units <- label_units(labels, clade, rooted = measure == "trend")
   settings <- list(
-    measure = measure, method = method, variants = variants,
+    measure = measure, method = method,
     threshold = check_threshold(threshold, measure, method, labels),
     min_genes = check_count(min_genes, min = 2L),
-    min_units = check_min_edges(min_edges, measure, length(units$rows)),
-    min_score = if (alpha == 1 && method != "auto") -Inf else -log(alpha),
-    own_rates = check_choice(null, c("rates", "shuffle")) == "rates"
+    min_edges = check_min_edges(min_edges, measure, units$n_searched)
   )
-  if (settings$own_rates && length(attr(labels, "simulated")) == 0L) {
-    check_no_twins(labels)
+  own_rates <- check_choice(null, c("rates", "shuffle")) == "rates"
+  problem <- local_problem(labels, units, query, own_rates, if (!is.null(state)) variants)
+  problem <- c(problem, settings, list(variants = if (is.null(state)) variants else 1))
+  found <- with_run(function(run) rs_local_search(problem, alpha, run), threads, "Searching")
+  if (!is.null(query)) {
+    holds <- vapply(found$genes, function(genes) any(genes %in% problem$query), NA)
+    by_module <- c("genes", "units", "variant", "score", "p", "membership")
+    found[by_module] <- lapply(found[by_module], `[`, holds)
   }
-  problem <- local_problem(labels, units, settings, state)
-  found <- with_run(function(run) rs_local_search(problem, run), threads, "Searching")
   if (!is.null(state)) {
     found$variant[] <- variants
   }
-  modules <- module_table(found, labels, units, measure, threads)
+  info <- c(list(call = match.call()), settings, list(
+    alpha = alpha, query = if (!is.null(query)) colnames(labels)[problem$genes[problem$query]],
+    clade = clade, null = found$null, decoy_scores = found$decoy_scores,
+    score_needed = found$bar, reach = found$reach
+  ))
+  modules <- module_table(found, labels, units, problem$genes, info, threads)
   if (permutations > 0L) {
     best <- if (nrow(modules) > 0L) permuted_scores(problem, permutations, threads)
     as_good <- vapply(modules$score, function(score) sum(best >= score), 1L)
@@ -118,31 +146,12 @@ local_search <- function(labels, tree = attr(labels, "tree"),
   modules
 }
 
-# Rows that do not fit the tree are another fault, with a message of its own.
-check_label_rows <- function(n_rows, tree, call = caller_env()) {
-  if (n_rows > max_label_rows && inherits(tree, "phylo") && n_rows <= NROW(tree$edge) + 1L) {
-    stop_coevrs("limit", "The labels have {big_number(n_rows)} rows, but the search takes at most
-                          {big_number(max_label_rows)}. Prune the tree.", call)
+default_measure <- function(labels, state) {
+  is_binary <- function(values) length(unique(values[!is.na(values)])) <= 2L
+  if (!is.null(state) || (is_binary(labels[, 1L]) && is_binary(label_values(labels)))) {
+    return("state")
   }
-}
-
-# Continuous labels that were worked out from a few gains and losses are the same for all genes with
-# the same pattern at the tips. No null that is fitted to the labels alone allows for that. Their
-# mark is many groups of identical genes, where planted or real modules make only a few.
-check_no_twins <- function(labels, call = caller_env()) {
-  values <- labels[seq_len(min(nrow(labels), 64L)), , drop = FALSE]
-  keys <- colSums(values * sin(seq_len(nrow(values))), na.rm = TRUE)
-  twins <- match(unique(keys[duplicated(keys)]), keys)
-  is_continuous <- vapply(twins, function(gene) length(unique(values[, gene])) >= 8L, NA)
-  if (sum(is_continuous) >= 10L) {
-    stop_coevrs("data", c(
-      "{sum(is_continuous)} groups of genes have identical labels, as reconstructions from the same
-       pattern at the tips do. They would pass for modules.",
-      i = "Labels from {.fn labels_from_profiles} or {.fn labels_from_counts} carry the simulated
-           genes that allow for this. {.fn apply} and files lose those.",
-      i = "{.code null = \"shuffle\"} searches anyway, with p-values that are too small."
-    ), call)
-  }
+  attr(labels, "measure") %||% "distance"
 }
 
 check_threshold <- function(threshold, measure, method, labels, call = caller_env()) {
@@ -167,31 +176,9 @@ check_min_edges <- function(min_edges, measure, n_units, call = caller_env()) {
   least <- usual - (measure %in% c("distance", "state"))
   min_edges <- check_count(min_edges %||% usual, min = least, arg = "min_edges", call = call)
   if (n_units < min_edges) {
-    stop_coevrs("tree", "The tree is too small for modules of {min_edges} branches.", call)
+    stop_coevrs("tree", "The tree or clade is too small for modules of {min_edges} branches.", call)
   }
   min_edges
-}
-
-# The search as Rust takes it. One chosen state becomes 1, and every other label 0.
-local_problem <- function(labels, units, settings, state, call = caller_env()) {
-  prepare <- function(values) {
-    if (length(units$twin) > 0L) {
-      values <- values[units$rows, , drop = FALSE]
-    }
-    if (is.null(state)) values else (label_values(values) == settings$variants) + 0
-  }
-  problem <- list(
-    labels = prepare(labels),
-    simulated = if (settings$own_rates) lapply(attr(labels, "simulated"), prepare) else list(),
-    parent = units$parent, siblings_touch = !on_nodes(labels), seed = draw_seed()
-  )
-  if (!is.null(state)) {
-    if (!1 %in% problem$labels) {
-      stop_coevrs("argument", "No label equals {.code state = {settings$variants}}.", call)
-    }
-    settings$variants <- 1
-  }
-  c(problem, settings)
 }
 
 permuted_scores <- function(problem, permutations, threads, call = caller_env()) {

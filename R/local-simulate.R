@@ -73,9 +73,10 @@ local_simulate <- function(n_tips = NULL, n_genes = NULL, n_modules = NULL,
   }
   values[sample.int(length(values), round(missing * length(values)))] <- NA
   genes <- paste0("gene", seq_len(n_genes))
-  truth <- data.frame(module = seq_len(n_modules))
-  truth$genes <- lapply(unname(members), function(own) genes[sort(own)])
-  truth$edges <- lapply(edges, sort)
+  truth <- new_table(list(
+    module = seq_len(n_modules), genes = lapply(unname(members), function(own) genes[sort(own)]),
+    edges = lapply(edges, sort)
+  ))
   list(labels = new_labels(values, tree, genes), tree = tree, truth = truth)
 }
 

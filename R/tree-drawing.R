@@ -31,35 +31,3 @@ tree_lines <- function(edges, width) {
 line_width_for <- function(n) {
   min(0.7, max(0.12, 6 / sqrt(n)))
 }
-
-text_size_for <- function(n) {
-  min(9, 300 / n)
-}
-
-# The names of the tips at the right, while they can be read.
-tip_axis <- function(edges) {
-  tips <- edges[!is.na(edges$name), ]
-  n <- nrow(tips)
-  tips <- tips[seq_len(if (n <= 80L) n else 0L), ]
-  list(
-    ggplot2::scale_y_continuous(
-      NULL, tips$y,
-      labels = short_names(tips$name), position = "right", expand = c(0.005, 0)
-    ),
-    ggplot2::theme(axis.text.y.right = ggplot2::element_text(size = text_size_for(n), hjust = 0))
-  )
-}
-
-# Names along the bottom, at x = 1, 2, ..., while they can be read.
-gene_axis <- function(genes) {
-  named <- seq_len(if (length(genes) <= 100L) length(genes) else 0L)
-  size <- text_size_for(length(genes))
-  list(
-    ggplot2::scale_x_continuous(
-      NULL, named, labels = short_names(genes[named]), expand = c(0.01, 0)
-    ),
-    ggplot2::theme(
-      axis.text.x = ggplot2::element_text(angle = 90, hjust = 1, vjust = 0.5, size = size)
-    )
-  )
-}

@@ -22,13 +22,12 @@ time_search <- function(n_genes, n_edges, measure = "distance", times = 1L, ...)
 measures <- c("distance", "correlation", "state", "trend")
 
 if ("large" %in% commandArgs(TRUE)) {
-  time_search(20000, 500)
+  sim <- simulate(20000, 700, "correlation")
+  labels <- replace(sim$labels, runif(length(sim$labels)) < 0.1, NA)
+  cat("All pairs of 20,000 genes on 700 branches:", seconds(local_pairs(labels, sim$tree)), "s\n")
+  rm(sim, labels)
+  for (measure in measures) time_search(20000, 500, measure)
   cat(grep("VmHWM", readLines("/proc/self/status"), value = TRUE), "\n")
-  time_search(5000, 500)
-  time_search(20000, 124)
-  for (measure in measures[-1L]) time_search(20000, 500, measure)
-  for (method in c("grower", "splitter")) time_search(5000, 500, method = method, threshold = 0.3)
-  time_search(20000, 500, method = "splitter", threshold = 0.3)
   quit()
 }
 

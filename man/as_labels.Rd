@@ -18,6 +18,9 @@ label.}
 A numeric matrix of class \code{coevrs_labels}, with these attributes:
 \itemize{
 \item \code{tree};
+\item \code{weights}, for rates from gene trees: how much each branch can show, between 0 and 1;
+\item \code{measure}, the default of \code{\link[=local_search]{local_search()}}, if the source of the labels suggests one;
+\item \code{misfits}, each \code{genome} that does not fit the tree, with its \code{changes} and those \code{expected};
 \item \code{dropped}, a data frame with the \code{name} of whatever was left out, and the \code{reason};
 \item \code{simulated}, a list of matrices like it of genes that evolve independently, if the labels come
 from a model that can draw them. \code{\link[=local_search]{local_search()}} uses them as its null. They follow

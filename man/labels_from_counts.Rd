@@ -37,7 +37,10 @@ rate, from a distribution that is fitted to all of them, and may have arisen wit
 \details{
 Reconstruction makes neighbouring branches depend on each other, even in families that evolve
 independently. So the result also carries families simulated from the fitted model and put
-through the same reconstruction, and \code{\link[=local_search]{local_search()}} reports only what they do not show.
+through the same reconstruction, and \code{\link[=local_search]{local_search()}} reports only what they do not show. They
+change as often on each branch as the real families do, so a poorly assembled genome makes no
+module. Genomes that change far too much, or belong elsewhere in the tree, are named in a
+warning.
 }
 \examples{
 tree <- ape::read.tree(text = "((cat:1,dog:1):1,(rat:1,mouse:1):1);")

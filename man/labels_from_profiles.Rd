@@ -30,7 +30,8 @@ likely gains and losses.
 Gives each gene's expected gains minus its expected losses on each branch, a number between -1
 and 1. Each gene is fitted alone under the Community Coevolution Model, as in \code{\link[=ccm_history]{ccm_history()}}.
 As with \code{\link[=labels_from_counts]{labels_from_counts()}}, the result carries simulated genes for the null: they have the
-real genes' rates of gain and loss, and pass through the same reconstruction.
+real genes' rates of gain and loss, and pass through the same reconstruction. Genomes that do not
+fit the tree are named in a warning; \code{\link[=ccm_genomes]{ccm_genomes()}} says more about them.
 }
 \examples{
 tree <- ape::read.tree(text = "(((a:1,b:1):1,(c:1,d:1):1):1,((e:1,f:1):1,g:2):1);")

@@ -11,7 +11,8 @@ labels_from_trees(gene_trees, tree, relative = TRUE, shortest = 1e-05)
 Newick files. A file has one tree on each line, after the gene's name if it has several, as
 for RERconverge and ERC.}
 
-\item{tree}{The species tree, of class \code{phylo}. Its branch lengths are not used.}
+\item{tree}{The species tree, of class \code{phylo}. With fewer than 20 genes, its branch lengths are
+the usual ones, and should be in substitutions. With more, the genes give the usual lengths.}
 
 \item{relative}{If \code{FALSE}, the labels are the branch lengths themselves.}
 
@@ -24,17 +25,24 @@ A \link[=as_labels]{labels} matrix.
 \description{
 Gives each gene's relative rate on each branch of the species tree: its branch length, divided
 by what its overall rate and the branch's usual length lead one to expect. So 1 is as expected,
-and 2 is twice as fast.
+and 2 is twice as fast. A saturated or misplaced length changes its own label and hardly any
+other. Short branches hold few substitutions, so the labels carry a weight for each branch, which
+\code{\link[=local_pairs]{local_pairs()}} and the search for correlations use.
 }
-\details{
-Gene trees may be unrooted, and may lack species. A branch is \code{NA} for a gene when the gene has
-no branch between the same two ancestors: because species are missing, or because its tree
-conflicts with the species tree there. Genes with conflicts are named in a message and in the
-attribute \code{dropped}. Lengths that were estimated on the species tree's topology give the most
-labels. The root's two branches count as one, and get the same label.
+\section{Missing species and conflicts}{
+
+Gene trees may be unrooted, and may lack species. Without a species, two branches of the species
+tree become one in the gene's tree. That length is compared with the sum of their usual lengths,
+and the label goes to the longer of them. So each length gives one label, and none counts twice.
+
+A branch is \code{NA} where the gene's tree conflicts with the species tree. Such genes are named in a
+message and in the attribute \code{dropped}. Lengths that were estimated on the species tree's
+topology give the most labels. If many lengths stop at one largest value, as tree programs make
+them, those are \code{NA} too. The root's two branches count as one, and get the same label.
 }
+
 \examples{
-tree <- ape::read.tree(text = "((a,b),(c,(d,e)));")
+tree <- ape::read.tree(text = "((a:1,b:1):0.5,(c:1,(d:1,e:1):1):0.5);")
 genes <- ape::read.tree(text = c(
   "((a:1,b:1):1,c:1,(d:1,e:1):1);", "((a:2,b:6):2,c:2,(d:2,e:2):2);", "((a:1,b:1):1,c:1,d:2);"
 ))

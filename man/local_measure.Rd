@@ -26,7 +26,9 @@ there may be 10,000: see \code{\link[=as_labels]{as_labels()}}.}
 \item{edges}{Rows of \code{tree$edge}. With labels on nodes, the nodes at their ends are measured.
 For a trend they must form a path from an ancestor to a descendant.}
 
-\item{measure}{How genes must agree: see \code{\link[=local_measure]{local_measure()}}.}
+\item{measure}{How genes must agree: see \code{\link[=local_measure]{local_measure()}}. The default is \code{"correlation"} for
+labels from gene trees; \code{"state"} for labels of two values, or from \code{\link[=labels_discretise]{labels_discretise()}} or
+\code{\link[=labels_direction]{labels_direction()}}; and otherwise \code{"distance"}.}
 
 \item{state}{For \code{"state"}, the label that the genes should have. The default is the one that
 fits best.}

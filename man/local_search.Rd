@@ -7,7 +7,7 @@
 local_search(
   labels,
   tree = attr(labels, "tree"),
-  measure = c("distance", "correlation", "state", "trend"),
+  measure = NULL,
   method = c("auto", "grower", "splitter"),
   threshold = NULL,
   state = NULL,
@@ -17,7 +17,9 @@ local_search(
   permutations = 0L,
   alpha = 0.05,
   null = c("rates", "shuffle"),
-  threads = getOption("coevrs.threads", 2L)
+  threads = getOption("coevrs.threads", 2L),
+  query = NULL,
+  clade = NULL
 )
 }
 \arguments{
@@ -26,7 +28,9 @@ there may be 10,000: see \code{\link[=as_labels]{as_labels()}}.}
 
 \item{tree}{A tree of class \code{phylo}. Labels that remember their tree do not need it.}
 
-\item{measure}{How genes must agree: see \code{\link[=local_measure]{local_measure()}}.}
+\item{measure}{How genes must agree: see \code{\link[=local_measure]{local_measure()}}. The default is \code{"correlation"} for
+labels from gene trees; \code{"state"} for labels of two values, or from \code{\link[=labels_discretise]{labels_discretise()}} or
+\code{\link[=labels_direction]{labels_direction()}}; and otherwise \code{"distance"}.}
 
 \item{method, threshold}{See Methods.}
 
@@ -37,26 +41,39 @@ the labels, if there are at most 20.}
 
 \item{min_genes, min_edges}{The fewest genes, and the fewest branches (or nodes), of a module.}
 
-\item{permutations}{If above 0, the search is repeated on this many data sets drawn from the
-null, and \code{p} is the share of them with a module as good. They run on your \code{future} plan.}
+\item{permutations}{If above 0, the search is repeated on this many data sets of decoys, and \code{p}
+is simply the share of them with a module as good. They run on your \code{future} plan.}
 
-\item{alpha}{Only modules whose analytic p-value is at most this are reported.}
+\item{alpha}{Only modules whose p-value, before \code{permutations}, is at most this are reported.}
 
 \item{null}{\code{"rates"} keeps each gene's own rate. \code{"shuffle"} treats all genes alike, as the
 paper's test does, and finds false modules when genes differ in rate.}
 
 \item{threads}{The number of threads.}
+
+\item{query}{Names of genes. The search looks harder around them, and reports only the modules
+that hold one.}
+
+\item{clade}{The names of tips, which stand for all that descends from their last common
+ancestor, with the branch that leads to it; or a clade's name, such as \code{"a..b"}. Only that part
+of the tree is searched, but the genes' own rates still come from all of it.}
 }
 \value{
-A data frame of class \code{coevrs_modules}, with a row for each module, the best first:
+A \link[=coevrs_table]{table} of class \code{coevrs_modules}, with a row for each module, the
+best first:
 \itemize{
 \item \code{module}, its number;
 \item \code{genes}, a list of names, and \code{edges}, a list of rows of \code{tree$edge};
 \item \code{n_genes} and \code{n_edges};
 \item \code{value}, the measure of the module;
-\item \code{score}, and \code{p}, which is \code{exp(-score)} unless it comes from permutations;
-\item where they apply, \code{state}, \code{direction}, \code{nodes} (a list), and \code{p_analytic}.
+\item \code{score} and \code{p};
+\item \code{membership}, a list of how closely each of \code{genes} follows: see \link[=tidy.coevrs_modules]{tidy()};
+\item where they apply, \code{state}, \code{direction}, \code{nodes} (a list), and \code{p_analytic}, which is the
+p-value before \code{permutations}.
 }
+
+Its attribute \code{info} holds the settings, the name of the \code{null}, the best \code{decoy_scores} and the
+\code{score_needed}. A result without modules prints what it would have found.
 }
 \description{
 A module is a set of genes and a connected set of branches (or nodes) on which their labels
@@ -82,20 +99,32 @@ Given a \code{threshold}, \code{"auto"} trims its modules to meet it.
 
 \section{Significance}{
 
-\code{p} accounts for the whole search: it bounds the chance that genes which evolve independently
-give any module with so high a \code{score}. The default null keeps each branch's distribution of
-labels, and each gene's own level and spread, because fast genes resemble each other without
-co-evolving. So what all genes do on a branch is not a module, nor is what a gene does on the
-whole tree. Where the labels carry simulated genes, a module must stand out from those too.
-Where they carry none, and neighbouring labels depend on each other over most of the tree, as
-values at nodes do, the null keeps that dependence.
-A state module of one branch is compared with the other branches.
+\code{p} accounts for the whole search. The same search is run on up to 16 data sets of decoy genes,
+which evolve independently, and \code{p} is the chance that such a data set has any module with so
+high a \code{score}. Small values are extrapolated from the decoys, with a cautious tail.
+
+Decoys keep each branch's distribution of labels and each gene's own rate, because fast genes
+resemble each other without co-evolving. So what all genes do on a branch is not a module, nor is
+what a gene does on the whole tree. The result says where its decoys came from:\tabular{lll}{
+   Null \tab Decoy genes \tab Used when \cr
+   \code{rates} \tab have each real gene's level and spread \tab none of the below applies \cr
+   \code{linked} \tab also depend on their neighbours in the tree \tab continuous labels do so everywhere \cr
+   \code{resampled} \tab inherit their labels down the tree \tab discrete labels do so everywhere \cr
+   \code{simulated} \tab were simulated and reconstructed \tab the labels carry simulated genes \cr
+   \code{shuffle} \tab are all alike \tab you ask for it \cr
+}
+
+
+The result depends on neither the seed, the threads nor the order of the genes. For labels from
+gene trees it does not depend on the root either, except for trends.
 
 \code{p} belongs to the module's pattern, not to each of its genes, and is computed before a
-\code{threshold} trims them. For a trend, the pattern is the path and the direction.
+\code{threshold} trims them. For a trend, the pattern is the path and the direction. A state module of
+one branch is compared with the other branches.
 
-A member must be observed on more than half of its module's branches. Where the root's two
-branches are one observation, as in reconstructed or unrooted labels, they count as one.
+A member must be observed on more than half of its module's branches, or for a correlation on
+more than 20. Where the root's two branches are one observation, as in reconstructed or unrooted
+labels, they count as one.
 }
 
 \section{Reconstructed labels}{
@@ -117,6 +146,6 @@ Tuller, Felder and Kupiec (2010). Discovering local patterns of co-evolution:
 computational aspects and biological examples. \emph{BMC Bioinformatics} 11, 43.
 }
 \seealso{
-\code{\link[=plot.coevrs_modules]{plot.coevrs_modules()}}, \code{\link[=enrich]{enrich()}}, \code{\link[=local_clades]{local_clades()}}, \code{\link[=labels_from_counts]{labels_from_counts()}},
-\code{\link[=labels_from_trees]{labels_from_trees()}}, \code{\link[=labels_from_codons]{labels_from_codons()}}
+\code{\link[=plot.coevrs_modules]{plot.coevrs_modules()}}, \code{\link[=enrich]{enrich()}}, \code{\link[=local_clades]{local_clades()}}, \code{\link[=local_pairs]{local_pairs()}},
+\code{\link[=write_report]{write_report()}}, \code{\link[=labels_from_counts]{labels_from_counts()}}, \code{\link[=labels_from_trees]{labels_from_trees()}}, \code{\link[=labels_from_codons]{labels_from_codons()}}
 }

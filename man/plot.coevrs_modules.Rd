@@ -2,28 +2,40 @@
 % Please edit documentation in R/local-plot.R
 \name{plot.coevrs_modules}
 \alias{plot.coevrs_modules}
-\title{Plot a local module}
+\alias{plot.local_pairs}
+\title{Plot a local module, or a pair of genes}
 \usage{
 \method{plot}{coevrs_modules}(x, module = NULL, max_genes = 60L, zoom = NULL, ...)
+
+\method{plot}{local_pairs}(x, pair = 1L, zoom = NULL, ...)
 }
 \arguments{
-\item{x}{The result of \code{\link[=local_search]{local_search()}}.}
+\item{x}{The result of \code{\link[=local_search]{local_search()}} or \code{\link[=local_pairs]{local_pairs()}}.}
 
 \item{module}{The number of the module. The default is the first in \code{x}.}
 
-\item{max_genes}{At most this many genes are shown, spread evenly over the module.}
+\item{max_genes}{At most this many genes are shown, spread evenly over the module. The mean is
+of all of them.}
 
 \item{zoom}{If \code{TRUE}, only the module and the branches that touch it are drawn. That is the
 default for trees of over 40 tips.}
 
 \item{...}{Not used.}
+
+\item{pair}{The row of \code{x} to draw.}
 }
 \value{
 A ggplot.
 }
 \description{
-Draws the tree with the module's branches lit, beside a heat map of its genes' labels. Each row
-of the heat map is level with its branch (or node), and the rows outside the module are pale.
+Draws the tree, with the branches of the module (or of the pair's clade) in black. Beside it are
+bars of the genes' mean on each branch, and then a heat map of each gene, the closest members
+first. Each row is level with its branch or node, and the rows outside the module are pale.
+}
+\details{
+Red is high and blue is low. For correlations the colour is a gene's rank among all genes on that
+branch, as a normal score less the gene's mean. Otherwise it is the label, centred on the median
+of all labels. Where tips crowd, those are named whose mean stands out most.
 }
 \examples{
 set.seed(1)

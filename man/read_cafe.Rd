@@ -33,6 +33,11 @@ Reads CAFE's own reconstruction from its \verb{*_count.tab}, and the tree, with 
 nodes, from its \verb{*_asr.tre}. The null families that the labels carry are simulated and
 reconstructed as in \code{\link[=labels_from_counts]{labels_from_counts()}}, from the counts at the tips.
 }
+\details{
+The labels are not quite those of \code{\link[=labels_from_counts]{labels_from_counts()}} for the same table. CAFE leaves out the
+families that it finds absent at the root, and gives all others one rate, or a few, so it puts
+fewer changes on the deep branches. A message says how many labels differ.
+}
 \examples{
 dir <- tempfile()
 dir.create(dir)

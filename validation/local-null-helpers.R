@@ -34,15 +34,40 @@ families <- function(on = "branches", n = 12653L) {
 
 # Gene trees whose lengths are counts of substitutions, in genes of unequal rate and size.
 # Each lacks up to the share `missing` of the species.
-gene_trees <- function(n = 500L, n_tips = 30L, missing = 0) {
+# `distort(lengths, is_tip)` may change a gene's lengths.
+gene_trees <- function(n = 500L, n_tips = 30L, missing = 0, distort = function(x, is_tip) x) {
   tree <- ape::rtree(n_tips, br = function(n) rlnorm(n, -4, 1))
   genes <- lapply(seq_len(n), function(i) {
     sites <- rlnorm(1L, 6, 0.7)
     changes <- rpois(nrow(tree$edge), tree$edge.length * rlnorm(1L, 0, 0.7) * sites)
-    tree$edge.length <- changes / sites
+    tree$edge.length <- distort(changes / sites, tree$edge[, 2L] <= n_tips)
     ape::drop.tip(tree, sample.int(n_tips, runif(1L, 0, missing) * n_tips))
   })
   labels_from_trees(genes, tree)
+}
+
+# One gene in ten has a tip of length 10, as a wrong orthologue gets.
+saturate <- function(lengths, is_tip) {
+  if (runif(1L) < 0.1) replace(lengths, sample(which(is_tip), 1L), 10) else lengths
+}
+
+cap <- function(lengths, is_tip) pmin(lengths, 0.1)
+
+# Independent genes that come and go slowly, in 25 genomes of which two have each other's names.
+# The attribute `named` says whether a warning named both.
+swapped <- function(n = 1000L) {
+  tree <- ape::rtree(25L)
+  present <- matrix(runif(n) < 0.5, nrow(tree$edge) + 1L, n, byrow = TRUE)
+  rate <- rlnorm(n, -2.5, 0.7)
+  for (e in seq_len(nrow(tree$edge))) {
+    flips <- runif(n) < (1 - exp(-2 * rate * tree$edge.length[[e]])) / 2
+    present[tree$edge[e, 2L], ] <- xor(present[tree$edge[e, 1L], ], flips)
+  }
+  two <- sample.int(25L, 2L)
+  profiles <- present[1:25, ] + 0L
+  dimnames(profiles) <- list(replace(tree$tip.label, two, tree$tip.label[rev(two)]), seq_len(n))
+  labels <- suppressWarnings(labels_from_profiles(profiles, tree))
+  structure(labels, named = all(tree$tip.label[two] %in% attr(labels, "misfits")$genome))
 }
 
 # Gene trees that lack up to 40% of the species, with lengths fitted to simulated sequences.
@@ -122,6 +147,9 @@ scenarios <- list(
   "noisy 60%, log-normal" = with_rates(log_normal, noisy = 0.6),
   "gene trees" = gene_trees,
   "gene trees, 300 species" = function() gene_trees(220L, 300L, 0.5),
+  "gene trees, saturated tips" = function() gene_trees(200L, 16L, distort = saturate),
+  "gene trees, with a ceiling" = function() gene_trees(200L, distort = cap),
+  "two swapped genomes" = swapped,
   "estimated trees" = estimated_trees,
   "codons" = codons,
   "Brownian" = brownian,

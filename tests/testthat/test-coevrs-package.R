@@ -41,7 +41,8 @@ valid_calls <- function() {
     rlang::rep_named(c("ccm_cluster", "ccm_plot_network"), list(network)),
     rlang::rep_named(c("coevrj_pairs", "coevrj_dot_bracket", "coevrj_trees", "coevrj_consensus",
                        "coevrj_splits"), list(list(fit = chain))),
-    rlang::rep_named(c("labels_rank", "labels_discretise", "labels_direction", "local_search"),
+    rlang::rep_named(c("labels_rank", "labels_discretise", "labels_direction", "local_search",
+                       "local_pairs"),
                      list(labels)),
     list(
       ccm_loglik = data, ccm_simulate = data[c("tree", "alpha", "beta")], ccm_history = fit,

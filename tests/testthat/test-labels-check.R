@@ -31,3 +31,10 @@ test_that("a simulated gene lacks the labels that its real gene lacks", {
   labels <- new_labels(cbind(c(NA, 2:8)), five_tips(), "g", list(cbind(8:1)))
   expect_equal(attr(as_labels(labels, five_tips()), "simulated"), list(cbind(c(NA, 7:1))))
 })
+
+test_that("labels that are all NA are refused", {
+  expect_error(as_labels(matrix(NA, 8L, 3L), five_tips()), "Every", class = "coevrs_error_data")
+  unknown <- matrix(NA_integer_, 5L, 2L, dimnames = list(letters[1:5], c("x", "y")))
+  expect_error(labels_from_counts(unknown, five_tips()), class = "coevrs_error_data")
+  expect_error(labels_from_profiles(unknown, five_tips()), class = "coevrs_error_data")
+})

@@ -14,5 +14,6 @@ test_that("simulated genes keep each gene's prevalence", {
   tree <- ape::rtree(200L)
   profiles <- ccm_simulate(tree, c(rare = 0, common = 0), c(-1, 1))
   history <- trace_history(ccm_data(profiles, tree), threads = 1L)
-  expect_equal(colMeans(simulate_alike(history, 1L)), colMeans(profiles), tolerance = 0.25)
+  simulated <- simulate_alike(history, history$tree, 1L)
+  expect_equal(colMeans(simulated), colMeans(profiles), tolerance = 0.25)
 })

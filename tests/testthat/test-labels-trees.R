@@ -14,6 +14,36 @@ test_that("relative rates remove the gene's rate and the branch's length", {
   expect_equal(range(labels_from_trees(genes, five_tips()), na.rm = TRUE), c(1, 1))
 })
 
+test_that("a length that spans several branches gives one label, on the longest", {
+  sim <- rate_trees(1L, 40L, 12L)
+  exact <- function(rate) replace(sim$tree, "edge.length", list(rate * sim$tree$edge.length))
+  genes <- c(lapply(1:30, exact), list(ape::drop.tip(exact(2), c("t1", "t5"))))
+  labels <- labels_from_trees(genes, ape::unroot(sim$tree))
+  expect_identical(sum(!is.na(labels[, 31L])), 2L * 10L - 3L)
+  expect_equal(range(labels, na.rm = TRUE), c(1, 1), tolerance = 1e-6)
+  usual <- ape::unroot(sim$tree)$edge.length
+  expect_equal(attr(labels, "weights"), usual / (usual + mean(usual)), tolerance = 1e-6)
+})
+
+test_that("a saturated length changes hardly any other label", {
+  sim <- rate_trees(1L, 30L)
+  clean <- labels_from_trees(sim$genes, sim$tree)
+  sim$genes[[1L]]$edge.length[[5L]] <- 50
+  ratios <- (labels_from_trees(sim$genes, sim$tree) / clean)[-5L, ]
+  expect_lt(max(abs(ratios - 1), na.rm = TRUE), 0.02)
+})
+
+test_that("a few genes are compared with the species tree, and not with each other", {
+  file <- case_file("few-gene-trees", "genes.tre")
+  tree <- ape::read.tree(case_file("few-gene-trees", "species.nwk"))
+  expect_message(labels <- labels_from_trees(file, tree), "only 2 genes")
+  expect_equal(cor(labels[, 1L], labels[, 2L], method = "spearman"), 0.9, tolerance = 0.02)
+  tree$edge.length <- NULL
+  expect_error(labels_from_trees(file, tree), "branch lengths", class = "coevrs_error_data")
+  genes <- ape::read.tree(file)[c(1L, 2L, 1L)]
+  expect_warning(labels_from_trees(unname(genes), tree), "-0.5", class = "coevrs_warning_rates")
+})
+
 test_that("conflicts and unusable trees are named", {
   file <- withr::local_tempfile(lines = c(
     "gene\ttree", "ok\t((a:1,b:1):1,c:1,(d:1,e:1):1);", "",

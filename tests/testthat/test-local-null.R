@@ -3,15 +3,6 @@ n_found <- function(labels, tree, measures = c("distance", "correlation", "trend
   vapply(measures, count, 1L, USE.NAMES = FALSE)
 }
 
-# Values at the nodes, each made from its parent's by `step`.
-inherit <- function(tree, root, step) {
-  values <- matrix(root, nrow(tree$edge) + 1L, length(root), byrow = TRUE)
-  for (e in seq_len(nrow(tree$edge))) {
-    values[tree$edge[e, 2L], ] <- step(values[tree$edge[e, 1L], ])
-  }
-  values
-}
-
 test_that("rates that miss a quarter of the branches are no modules, and hide none", {
   set.seed(1)
   tree <- ape::rtree(17L)
@@ -19,7 +10,7 @@ test_that("rates that miss a quarter of the branches are no modules, and hide no
   expect_equal(n_found(labels, tree), c(0L, 0L, 0L))
   expect_equal(n_found(labels > 0.5, tree, "state"), 0L)
   labels[1:8, 1:80] <- rnorm(8L) + rnorm(640L, 0, 0.05)
-  expect_equal(local_search(labels, tree)$genes, list(paste0("gene", 1:80)))
+  expect_equal(unlist(local_search(labels, tree)$genes), paste0("gene", 1:80))
 })
 
 test_that("what nodes inherit is no module, and hides none", {
@@ -30,7 +21,7 @@ test_that("what nodes inherit is no module, and hides none", {
   expect_equal(n_found(labels > 0, tree, "state"), 0L)
   nodes <- unique(c(tree$edge[1:8, ]))
   labels[nodes, 1:80] <- rnorm(9L) + rnorm(720L, 0, 0.05)
-  expect_equal(local_search(labels, tree)$genes, list(paste0("gene", 1:80)))
+  expect_equal(unlist(local_search(labels, tree)$genes), paste0("gene", 1:80))
   change <- function(x) pmax(0, x + sample(-1:1, 3000L, TRUE, c(0.04, 0.92, 0.04)) * (x > 0))
   expect_equal(n_found(inherit(tree, sample(3L, 3000L, TRUE), change), tree), c(0L, 0L, 0L))
 })
@@ -40,4 +31,47 @@ test_that("short genes, with their many zeros, are no module on a large tree", {
   expected <- outer(rlnorm(598L, -4, 1), rlnorm(400L, 6, 1))
   labels <- matrix(rpois(length(expected), expected), 598L) / expected
   expect_equal(n_found(labels, ape::rtree(300L), "correlation"), 0L)
+})
+
+test_that("saturated tips and a ceiling on the lengths make no module, and hide none", {
+  case <- function(file) case_file("saturated-branch", file)
+  labels <- labels_from_trees(case("genes200.tre.gz"), ape::read.tree(case("species16.nwk")))
+  expect_identical(nrow(local_search(labels, measure = "correlation")), 0L)
+  for (shared in c(0L, 12L)) {
+    sim <- rate_trees(1L, 150L, shared = shared)
+    cap <- function(gene) replace(gene, "edge.length", list(pmin(gene$edge.length, 0.2)))
+    capped <- lapply(sim$genes, cap)
+    modules <- local_search(labels_from_trees(capped, sim$tree))
+    expect_identical(nrow(modules), as.integer(shared > 0L))
+    expect_true(all(jaccards(modules$genes, list(names(capped)[seq_len(shared)])) > 0.9))
+  }
+})
+
+test_that("unrooted labels give the same modules on any root", {
+  sim <- rate_trees(2L, shared = 10L)
+  run <- function(tree) tidy(local_search(labels_from_trees(sim$genes, tree)))[-5L]
+  modules <- run(ape::unroot(sim$tree))
+  expect_setequal(modules$gene[1:10], paste0("gene", 1:10))
+  for (outgroup in c("t3", "t20")) {
+    expect_equal(run(ape::root(sim$tree, outgroup, resolve.root = TRUE)), modules)
+  }
+  expect_equal(run(ape::ladderize(sim$tree)), modules)
+})
+
+test_that("a genome with many miscounts makes no module, and hides none", {
+  set.seed(1)
+  tree <- ape::stree(16L, "balanced")
+  tree$edge.length <- rep(1, 30L)
+  counts <- matrix(rep(sample(2:4, 1500L, TRUE), each = 16L), 16L, dimnames = list(tree$tip.label))
+  counts <- counts + sample(-1:1, length(counts), TRUE, c(0.02, 0.96, 0.02))
+  counts[1:2, ] <- counts[1:2, ] + sample(-1:1, 3000L, TRUE)
+  colnames(counts) <- paste0("f", 1:1500)
+  labels_of <- function(counts) {
+    expect_warning(labels <- labels_from_counts(counts, tree), '"t1", "t2"')
+    labels
+  }
+  expect_identical(nrow(local_search(labels_of(counts))), 0L)
+  counts[9:16, 1:60] <- counts[9:16, 1:60] + c(5L, 3L, 3L, 3L, 1L, 1L, 1L, 1L)
+  modules <- local_search(labels_of(counts))
+  expect_gte(jaccards(modules$genes[1L], list(paste0("f", 1:60))), 0.8)
 })

@@ -4,12 +4,13 @@ use coevrs_core::error::Result;
 use coevrs_core::local::labels::ancestral_codons::distances_of_genes;
 use coevrs_core::local::labels::codons::Code;
 use coevrs_core::local::labels::copy_numbers::{self, Counts};
+use coevrs_core::local::labels::relative_rates::relative_rates;
 use coevrs_core::local::labels::{ancestral_codons::Gene, branches};
+use coevrs_core::tree::Tree;
 use extendr_api::prelude::*;
 
 use crate::convert::{self, answer, field, from_indices};
 use crate::host::watch;
-use crate::local::matrix_view;
 
 /// The columns of an R matrix of integers, in which NA is `None`.
 fn columns<T: TryFrom<i32>>(matrix: &Robj) -> Vec<Vec<Option<T>>> {
@@ -53,16 +54,21 @@ fn rs_nodes_seen(tree: List, counts: Robj) -> Robj {
     })
 }
 
+fn project(tree: &Tree, gene: &Robj) -> Result<branches::Projection> {
+    let gene = gene.as_list().expect("a list");
+    let species = field::<Vec<i32>>(&gene, "species").into_iter();
+    let species: Vec<_> = species.map(|tip| (tip as usize).checked_sub(1)).collect();
+    Ok(branches::project(tree, &convert::tree(&gene)?, &species))
+}
+
 /// Each gene is a tree's specification, with `species`: the tip of `tree` for each tip, or 0.
 #[extendr]
 fn rs_project_trees(tree: List, genes: List) -> Robj {
     answer(|| {
         let tree = convert::tree(&tree)?;
         let (mut sums, mut counts, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
-        for gene in genes.values().map(|gene| gene.as_list().expect("a list")) {
-            let species = field::<Vec<i32>>(&gene, "species").into_iter();
-            let species: Vec<_> = species.map(|tip| (tip as usize).checked_sub(1)).collect();
-            let projection = branches::project(&tree, &convert::tree(&gene)?, &species);
+        for gene in genes.values() {
+            let projection = project(&tree, &gene)?;
             sums.extend(projection.sums);
             counts.extend(projection.counts.into_iter().map(|count| count as i32));
             conflicts.push(projection.conflicts);
@@ -71,19 +77,49 @@ fn rs_project_trees(tree: List, genes: List) -> Robj {
     })
 }
 
+/// The genes are as for `rs_project_trees`. `usual` is each edge's usual length, or empty.
 #[extendr]
-fn rs_relative_rates(lengths: Robj) -> Vec<f64> {
-    let rates = branches::relative_rates(&matrix_view(&lengths).to_owned());
-    rates.t().iter().copied().collect()
+fn rs_relative_rates(tree: List, genes: List, usual: &[f64]) -> Robj {
+    answer(|| {
+        let tree = convert::tree(&tree)?;
+        let (mut spans, mut conflicts) = (Vec::new(), Vec::new());
+        for gene in genes.values() {
+            let projection = project(&tree, &gene)?;
+            spans.push(projection.spans);
+            conflicts.push(projection.conflicts);
+        }
+        let same = branches::same_splits(&tree);
+        let fit = relative_rates(
+            spans.into_iter(),
+            &same,
+            (!usual.is_empty()).then_some(usual),
+        );
+        Ok(list!(
+            rates = fit.rates,
+            weights = fit.weights,
+            conflicts = conflicts
+        ))
+    })
 }
 
 #[extendr]
-fn rs_copy_numbers(tree: List, counts: Robj, copies: i32, most: i32, seed: f64, run: List) -> Robj {
+fn rs_copy_numbers(
+    trees: List,
+    counts: Robj,
+    copies: i32,
+    most: i32,
+    seed: f64,
+    run: List,
+) -> Robj {
     answer(|| {
+        let (tree, stretched) = (
+            field(&trees, "given"),
+            convert::tree(&field(&trees, "stretched"))?,
+        );
         let (tree, families) = (convert::tree(&tree)?, columns(&counts));
         let fit = watch(&run, |run| {
             copy_numbers::reconstruct(
-                &tree,
+                [&tree, &stretched],
                 &families,
                 copies as usize,
                 most as u16,

@@ -59,7 +59,7 @@ fn connected_sets_are_counted_and_the_best_is_found() {
             .collect();
         let total = |set: &&Vec<usize>| set.iter().map(|&unit| gains[unit].1).sum::<f64>();
         let best = sets.iter().max_by(|a, b| total(a).total_cmp(&total(b)));
-        assert_eq!(Some(&layout.best_connected(&gains)), best);
+        assert_eq!(Some(&layout.best_connected(&gains, 0.0)), best);
     }
 }
 

@@ -1,13 +1,13 @@
-//! Chernoff bounds, each as -log of a bound on a probability under the null.
-//!
-//! A module's score is such a bound less the log of the number of patterns that the search could
-//! have chosen. By the union bound, exp(-score) bounds the chance of any module as good.
+//! Evidence against the null, in nats: each is -log of Chernoff's bound on a probability.
 
+use std::f64::consts::{SQRT_2, TAU};
+
+use statrs::function::erf::erfc;
 use statrs::function::factorial::ln_binomial;
 
-/// A pattern must be this many times commoner in real genes than in simulated ones, because the
-/// model behind the simulation is never exact.
-const SIMULATION_MARGIN: f64 = 1.5;
+/// What makes a module: its genes are likelier members than not, so they are at least this many
+/// times as many as chance would give.
+const TIMES_CHANCE: f64 = 2.0;
 
 pub fn ln_add(a: f64, b: f64) -> f64 {
     let (low, high) = (a.min(b), a.max(b));
@@ -37,11 +37,25 @@ pub fn excess(observed: f64, expected: f64, total: f64) -> f64 {
     term(observed, expected) + term(total - observed, total - expected)
 }
 
-/// For `real` matches among the genes against `simulated` among `copies` of each gene.
-pub fn excess_over_simulated(real: usize, simulated: usize, copies: usize) -> f64 {
-    let total = (real + simulated) as f64;
-    let share = SIMULATION_MARGIN / (SIMULATION_MARGIN + copies as f64);
+/// For `real` of `total` genes that show a pattern, when the null expects `expected`.
+pub fn beyond_chance(real: usize, expected: f64, total: usize) -> f64 {
+    excess(real as f64, TIMES_CHANCE * expected, total as f64)
+}
+
+/// The same, when the pattern is seen in `decoys` among `copies` of each gene.
+pub fn beyond_decoys(real: usize, decoys: usize, copies: usize) -> f64 {
+    let total = (real + decoys) as f64;
+    let share = TIMES_CHANCE / (TIMES_CHANCE + copies as f64);
     excess(real as f64, total * share, total)
+}
+
+/// -log of the chance that a standard normal score exceeds `z`.
+pub fn surprise(z: f64) -> f64 {
+    if z < 30.0 {
+        -(erfc(z / SQRT_2) / 2.0).ln()
+    } else {
+        z * z / 2.0 + (z * TAU.sqrt()).ln()
+    }
 }
 
 /// For `count` independent p-values whose -logs add up to `sum` (Fisher's method).
@@ -59,7 +73,7 @@ pub fn likely_members(mut surprises: Vec<(usize, f64)>, eligible: usize) -> Vec<
     surprises.sort_by(|a, b| b.1.total_cmp(&a.1));
     let (mut best, mut count) = (0.0, 0);
     for (i, (_, surprise)) in surprises.iter().enumerate() {
-        let merit = (i + 1) as f64 - 2.0 * eligible as f64 * (-surprise).exp();
+        let merit = (i + 1) as f64 - TIMES_CHANCE * eligible as f64 * (-surprise).exp();
         if merit > best {
             (best, count) = (merit, i + 1);
         }

@@ -1,9 +1,9 @@
 //! Which units touch. Nodes touch their parent and children; branches also touch their siblings.
 
 use rand::seq::SliceRandom;
-use rand::Rng;
 
 use super::evidence::ln_add;
+use crate::rng::stream;
 
 #[derive(Debug, Clone)]
 pub struct Layout {
@@ -41,6 +41,14 @@ impl Layout {
         };
         layout.ln_sets = layout.count_sets();
         layout
+    }
+
+    /// The first `n` units, which must be connected.
+    pub fn first(&self, n: usize) -> Self {
+        let parent = self.parent[..n]
+            .iter()
+            .map(|above| above.filter(|&unit| unit < n));
+        Self::new(parent.collect(), self.siblings_touch)
     }
 
     pub fn n_units(&self) -> usize {
@@ -165,6 +173,11 @@ impl Layout {
         &self.families[unit]
     }
 
+    /// The units without a parent.
+    pub fn tops(&self) -> &[usize] {
+        &self.families[self.n_units()]
+    }
+
     pub fn is_of_nodes(&self) -> bool {
         !self.siblings_touch
     }
@@ -175,11 +188,11 @@ impl Layout {
 
     /// The connected sets of three units (or all units, if there are fewer). At a large polytomy,
     /// a random few of them.
-    pub fn triples(&self, rng: &mut impl Rng) -> Vec<Vec<usize>> {
+    pub fn triples(&self) -> Vec<Vec<usize>> {
         if self.n_units() < 3 {
             return vec![(0..self.n_units()).collect()];
         }
-        let mut triples = Vec::new();
+        let (mut triples, rng) = (Vec::new(), &mut stream(0, 0));
         for centre in 0..self.n_units() {
             let all: Vec<usize> = self.neighbours(centre).collect();
             let some: Vec<usize> = all.choose_multiple(rng, 4).copied().collect();
@@ -196,36 +209,51 @@ impl Layout {
         triples
     }
 
-    /// A random connected set of at most `size` units that holds `start`.
-    pub fn grow(&self, start: usize, size: usize, rng: &mut impl Rng) -> Vec<usize> {
-        if size >= self.n_units() {
-            return (0..self.n_units()).collect();
-        }
+    /// The `size` units that are nearest to `start`, or all.
+    pub fn around(&self, start: usize, size: usize) -> Vec<usize> {
         let mut units = vec![start];
-        while units.len() < size {
-            match self.frontier(&units).choose(rng) {
-                Some(&next) => units.push(next),
-                None => break,
-            }
+        while units.len() < size.min(self.n_units()) {
+            units.extend(self.frontier(&units));
         }
+        units.truncate(size);
         units
     }
 
-    /// The connected set with the largest sum of gains, ascending. Units not listed are barred.
-    pub fn best_connected(&self, gains: &[(usize, f64)]) -> Vec<usize> {
+    /// Connected pieces of at least `size` units, cut off from the tips upwards.
+    pub fn pieces(&self, size: usize) -> Vec<Vec<usize>> {
+        let (mut pieces, mut pending) = (Vec::new(), vec![Vec::new(); self.n_units() + 1]);
+        for &unit in self.preorder.iter().rev() {
+            let mut piece = std::mem::take(&mut pending[unit]);
+            piece.push(unit);
+            if piece.len() >= size {
+                pieces.push(piece);
+            } else {
+                pending[self.parent[unit].unwrap_or(self.n_units())].extend(piece);
+            }
+        }
+        pieces.extend(pending.pop().filter(|top| top.len() >= size));
+        pieces
+    }
+
+    /// The connected set with the largest sum of gains, less `cut` for each unit that touches it
+    /// from outside. Ascending. Units not listed are barred.
+    pub fn best_connected(&self, gains: &[(usize, f64)], cut: f64) -> Vec<usize> {
         let n = self.n_units();
         let mut gains = gains.to_vec();
         gains.sort_by_key(|&(unit, _)| std::cmp::Reverse(self.depth[unit]));
-        let (mut hanging, mut below) = (vec![f64::NEG_INFINITY; n], vec![0.0; n + 1]);
+        let mut hanging = vec![f64::NEG_INFINITY; n];
+        let all_cut = |family: &Vec<usize>| -cut * family.len() as f64;
+        let mut below: Vec<f64> = self.families.iter().map(all_cut).collect();
         let (mut best, mut tops) = (0.0, &[][..]);
         for (unit, gain) in &gains {
             let family = self.parent[*unit].unwrap_or(n);
             hanging[*unit] = gain + below[*unit];
-            below[family] += hanging[*unit].max(0.0);
+            below[family] += (hanging[*unit] + cut).max(0.0);
+            let above = if family < n { cut } else { 0.0 };
             let candidate = if self.siblings_touch {
-                (below[family], &self.families[family][..])
+                (below[family] - above, &self.families[family][..])
             } else {
-                (hanging[*unit], std::slice::from_ref(unit))
+                (hanging[*unit] - above, std::slice::from_ref(unit))
             };
             if candidate.0 > best {
                 (best, tops) = candidate;
@@ -233,7 +261,7 @@ impl Layout {
         }
         let (mut units, mut pending) = (Vec::new(), tops.to_vec());
         while let Some(unit) = pending.pop() {
-            if hanging[unit] > 0.0 {
+            if hanging[unit] > -cut {
                 units.push(unit);
                 pending.extend(&self.families[unit]);
             }
@@ -261,4 +289,47 @@ impl Layout {
         }
         parts
     }
+}
+
+/// Branches in an order, and with parents, that do not depend on the root or on the order of the
+/// tree: they hang from its middle. `ranks` orders the tips' branches. Returns each branch's old
+/// place and its new parent.
+pub fn unrooted(parent: &[Option<usize>], ranks: &[usize]) -> Vec<(usize, Option<usize>)> {
+    // A branch joins the node of its own number to its parent's, or to the root, which is last.
+    let n = parent.len();
+    let mut adjacent = vec![Vec::new(); n + 1];
+    for (branch, above) in parent.iter().enumerate() {
+        adjacent[branch].push((branch, above.unwrap_or(n)));
+        adjacent[above.unwrap_or(n)].push((branch, branch));
+    }
+    let rank = |node: usize| match (adjacent[node].len(), ranks.get(node)) {
+        (1, Some(&rank)) => rank,
+        _ => usize::MAX,
+    };
+    // Each branch after its parent, with its upper and lower node; and below each node, the number
+    // of branches and the first tip.
+    let hang = |root: usize| {
+        let mut steps: Vec<[usize; 3]> = Vec::new();
+        let mut pending = vec![(usize::MAX, root)];
+        while let Some((from, node)) = pending.pop() {
+            for &(branch, next) in adjacent[node].iter().filter(|step| step.0 != from) {
+                steps.push([branch, node, next]);
+                pending.push((branch, next));
+            }
+        }
+        let mut below: Vec<(usize, usize)> = (0..=n).map(|node| (0, rank(node))).collect();
+        for &[_, upper, lower] in steps.iter().rev() {
+            let (size, first) = below[lower];
+            below[upper] = (below[upper].0 + size + 1, below[upper].1.min(first));
+        }
+        (steps, below)
+    };
+    let (_, below) = hang((0..=n).min_by_key(|&node| rank(node)).unwrap_or(n));
+    let heavy = (0..=n).filter(|&node| 2 * below[node].0 >= n);
+    let (mut steps, below) = hang(heavy.min_by_key(|&node| below[node].0).unwrap_or(n));
+    steps.sort_by_key(|&[.., lower]| (below[lower].1, below[lower].0));
+    let mut above = vec![None; n + 1];
+    (steps.iter().enumerate()).for_each(|(place, &[.., lower])| above[lower] = Some(place));
+    let place = |&[branch, upper, _]: &[usize; 3]| (branch, above[upper]);
+    steps.iter().map(place).collect()
 }

@@ -2,25 +2,32 @@
 //! connected part of the tree.
 //!
 //! A *unit* is whatever carries a label: a branch or a node. Labels are matrices of units by
-//! genes, in which NaN is a missing label.
+//! genes, in which NaN is a missing label. A [`Measure`] finds and scores modules, a `Null` draws
+//! decoy genes that evolve independently, and the same search on the decoys says which scores are
+//! beyond chance. Nothing depends on a seed: every random stream is a fixed one.
 
-mod auto;
+mod context;
+mod decoys;
 mod evidence;
-mod graded;
-mod inherited;
 pub mod labels;
-mod latent;
 mod layout;
-mod links;
 mod measure;
+pub mod measures;
 mod module;
-mod normal;
+mod null;
+mod observed;
+pub mod pairs;
 mod paper;
-mod rates;
+mod problem;
+mod residuals;
+mod rule;
 mod search;
 mod table;
+mod threshold;
 
-pub use layout::Layout;
+pub use context::Settings;
+pub use layout::{unrooted, Layout};
 pub use measure::Measure;
 pub use module::Module;
-pub use search::{permuted_scores, search, Method, Problem, Settings};
+pub use problem::Problem;
+pub use search::{Found, Method, Search};

@@ -52,6 +52,12 @@ pub fn sort_best_first(modules: &mut [Module]) {
     modules.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
+pub fn best_of(mut modules: Vec<Module>, count: usize) -> Vec<Module> {
+    sort_best_first(&mut modules);
+    modules.truncate(count);
+    modules
+}
+
 /// The best of each group of near-duplicates, best first.
 pub fn distinct(mut modules: Vec<Module>) -> Vec<Module> {
     sort_best_first(&mut modules);

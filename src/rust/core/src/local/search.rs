@@ -1,19 +1,32 @@
-//! What a search is given, and the permutation test (section 4.3.1 of the paper).
+//! The search: find the best modules, learn from decoys what chance gives, then accept and mask
+//! modules until none is left above that.
+//!
+//! A large module distorts the fit on every unit that it lies on. So each round accepts only
+//! modules that come near its best, or that lie elsewhere, and the next round fits again.
 
-use ndarray::{Array2, ArrayView2};
-use rand::{Rng, RngCore};
+use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::evidence::excess_over_simulated;
-use super::table::{Table, MISSING};
-use super::{auto, inherited, paper, Layout, Measure, Module};
+use super::context::{Context, Settings};
+use super::decoys::Decoys;
+use super::measure::{Measure, Start};
+use super::module::{distinct, shared, Module};
+use super::null::Null;
+use super::paper;
+use super::problem::Problem;
+use super::table::Table;
+use super::threshold::Threshold;
 use crate::error::Result;
-use crate::rng::stream;
 use crate::run::Run;
 
-/// Simulated copies of inherited labels: as many as fit in so many labels, within these limits.
-const SIMULATED_LABELS: usize = 50_000_000;
-const COPIES: (usize, usize) = (2, 10);
+const SHARE_OF_BEST: f64 = 0.25;
+const MAX_ROUNDS: usize = 40;
+/// Decoy data sets are searched in batches, up to `DECOY_SETS`, or half as many if that is slow.
+const BATCH: u64 = 4;
+const DECOY_SETS: u64 = 16;
+const MANY_LABELS: usize = 2_000_000;
+/// No more are searched once the best module has a p-value above this.
+const HOPELESS: f64 = 0.4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {
@@ -22,183 +35,246 @@ pub enum Method {
     Splitter,
 }
 
-#[derive(Debug, Clone)]
-pub struct Settings {
-    pub measure: Measure,
+pub struct Search<'a> {
+    pub problem: &'a Problem,
+    pub measure: &'a dyn Measure,
     pub method: Method,
-    /// Per unit for a distance, a tail probability for a correlation, and otherwise a share of
-    /// the units. Grower and Splitter need one.
-    pub threshold: Option<f64>,
-    /// The states or directions to look for; `[0]` for the other measures.
-    pub variants: Vec<f64>,
-    pub min_genes: usize,
-    pub min_units: usize,
-    pub min_score: f64,
-    pub own_rates: bool,
-}
-
-pub struct Problem<'a> {
-    pub labels: ArrayView2<'a, f64>,
-    /// Copies of `labels` under the null, where the labels came from a model that can draw them.
-    pub simulated: Vec<ArrayView2<'a, f64>>,
-    pub layout: &'a Layout,
-    pub settings: &'a Settings,
-    pub seed: u64,
-}
-
-/// A problem, and the labels that its modules have not yet explained.
-#[derive(Clone, Copy)]
-pub(super) struct Context<'a, 'p> {
-    pub problem: &'a Problem<'p>,
-    pub table: &'a Table,
-    pub layout: &'a Layout,
     pub settings: &'a Settings,
 }
 
-impl<'a, 'p> Context<'a, 'p> {
-    pub fn new(problem: &'a Problem<'p>, table: &'a Table) -> Self {
-        let (layout, settings) = (problem.layout, problem.settings);
-        Self {
-            problem,
+pub struct Found {
+    /// Best first, with the p-value of each and the memberships of its genes.
+    pub modules: Vec<Module>,
+    pub p: Vec<f64>,
+    pub memberships: Vec<Vec<f64>>,
+    /// The name of the null, and the best score in each of its decoy data sets.
+    pub null: &'static str,
+    pub decoy_scores: Vec<f64>,
+    /// The score that a module needed, and [`Measure::reach`] of that.
+    pub bar: f64,
+    pub reach: f64,
+}
+
+impl Search<'_> {
+    /// The modules whose p-value is at most `alpha`.
+    pub fn modules(&self, alpha: f64, run: &Run) -> Result<Found> {
+        let table = self.problem.table(run)?;
+        let decoys = Decoys::of(self.problem, &table, run)?;
+        let (null, labels) = (table.null, &self.problem.labels);
+        let cx = self.context(&table, labels, &decoys, &[]);
+        let (first, singles) = (self.candidates(cx, run)?, self.measure.single_units(cx));
+        let best = best_score(&first).max(best_score(&singles));
+        let is_slow = labels.len() > MANY_LABELS || self.method != Method::Auto;
+        let most = if is_slow { DECOY_SETS / 2 } else { DECOY_SETS };
+        run.expect(most as usize);
+        let (least, mut decoy_scores) = (self.measure.least_score(cx), Vec::new());
+        for start in (0..most)
+            .step_by(BATCH as usize)
+            .take_while(|_| best > least)
+        {
+            let indices: Vec<u64> = (start..start + BATCH).collect();
+            decoy_scores.extend(self.search_decoys(&decoys, null, &indices, run)?);
+            if Threshold::fit(&decoy_scores).p(best) > HOPELESS.max(alpha) {
+                break;
+            }
+        }
+        // If the real genes hold nothing at all, no decoys are searched and the bar is the lowest.
+        let unsearched = [least; DECOY_SETS as usize];
+        let threshold = Threshold::fit(if best > least {
+            &decoy_scores
+        } else {
+            &unsearched
+        });
+        let bar = threshold.score(alpha).max(least);
+        let reach = self.measure.reach(cx, bar);
+        let mut kept: Vec<(Module, Vec<f64>)> = (singles.into_iter())
+            .filter(|module| module.score > bar)
+            .map(|module| self.with_memberships(cx, module))
+            .collect();
+        if self.method == Method::Auto {
+            kept.extend(self.accept(table, first, &decoys, bar, run)?);
+        } else {
+            let is_listed = |module: &Module| module.score > bar || alpha == 1.0;
+            let listed = first.into_iter().filter(is_listed).collect();
+            let modules = paper::without_fragments(cx, self.measure, listed, run)?;
+            kept.extend(modules.into_iter().map(|m| self.with_memberships(cx, m)));
+        }
+        kept.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
+        let (modules, memberships): (Vec<Module>, _) = kept.into_iter().unzip();
+        Ok(Found {
+            p: modules.iter().map(|m| threshold.p(m.score)).collect(),
+            modules,
+            memberships,
+            null: null.name(),
+            decoy_scores,
+            bar,
+            reach,
+        })
+    }
+
+    /// The best score in each of the decoy data sets `indices` (section 4.3.1 of the paper).
+    pub fn decoy_scores(&self, indices: &[u64], run: &Run) -> Result<Vec<f64>> {
+        let table = self.problem.table(run)?;
+        self.search_decoys(
+            &Decoys::of(self.problem, &table, run)?,
+            table.null,
+            indices,
+            run,
+        )
+    }
+
+    fn search_decoys(
+        &self,
+        decoys: &Decoys,
+        null: Null,
+        indices: &[u64],
+        run: &Run,
+    ) -> Result<Vec<f64>> {
+        let search = |&index: &u64| {
+            let (labels, taken) = decoys.data_set(index);
+            let table = Table::new(labels, &self.problem.layout, null, run)?;
+            let cx = self.context(&table, &table.labels, decoys, &taken);
+            let best = best_score(&self.candidates(cx, run)?).max(self.measure.least_score(cx));
+            run.advance(1);
+            Ok(best)
+        };
+        // Two data sets at a time bound the memory; the search of each is parallel too.
+        let pairs = (indices.chunks(2)).map(|pair| pair.par_iter().map(search).collect());
+        Ok(pairs.collect::<Result<Vec<Vec<f64>>>>()?.concat())
+    }
+
+    fn context<'a>(
+        &'a self,
+        table: &'a Table,
+        unmasked: &'a Array2<f64>,
+        decoys: &'a Decoys,
+        taken: &'a [usize],
+    ) -> Context<'a> {
+        Context {
             table,
-            layout,
-            settings,
+            unmasked,
+            decoys: decoys.without(taken),
+            layout: &self.problem.searched,
+            weights: self.problem.searched_weights(),
+            settings: self.settings,
         }
     }
 
-    pub fn labels_of(&self, gene: usize, units: &[usize]) -> Vec<f64> {
-        units
-            .iter()
-            .map(|&unit| self.table.labels[[unit, gene]])
+    /// Scored modules, in the order of their quick scores, which still tell modules apart when no
+    /// decoy matches either.
+    fn candidates(&self, cx: Context, run: &Run) -> Result<Vec<Module>> {
+        let reached = match self.method {
+            Method::Grower => paper::grow(cx, self.measure, run)?,
+            Method::Splitter => paper::split(cx, self.measure, run)?,
+            Method::Auto => {
+                let climbed: Vec<Option<Module>> = (self.measure.seeds(cx, run)?.into_par_iter())
+                    .map(|seed| run.check().map(|()| self.climb(cx, seed)))
+                    .collect::<Result<_>>()?;
+                distinct(climbed.into_iter().flatten().collect())
+            }
+        };
+        (reached.into_par_iter())
+            .map(|module| run.check().map(|()| self.scored(cx, module)))
             .collect()
     }
 
-    pub fn is_large_enough(&self, module: &Module) -> bool {
-        module.genes.len() >= self.settings.min_genes
-            && module.units.len() >= self.settings.min_units
+    fn climb(&self, cx: Context, seed: Module) -> Option<Module> {
+        let holds_promise = |module: &Module| {
+            cx.is_large_enough(module) && module.score > self.measure.least_score(cx)
+        };
+        self.measure.climb(cx, seed).filter(holds_promise)
     }
 
-    /// The evidence that real genes match more often than the simulated ones; ∞ without any.
-    /// A simulated gene lacks the labels that its real gene lacks.
-    pub fn against_simulated(
+    fn scored(&self, cx: Context, module: Module) -> Module {
+        let score = self.measure.score(cx, &module);
+        module.scored(score - (self.settings.variants.len() as f64).ln())
+    }
+
+    fn with_memberships(&self, cx: Context, module: Module) -> (Module, Vec<f64>) {
+        let memberships = self.measure.memberships(cx, &module);
+        (module, memberships)
+    }
+
+    /// The modules that score above `bar`, from the first round's `candidates` on.
+    fn accept(
         &self,
-        units: &[usize],
-        mut matches: impl FnMut(&[f64]) -> bool,
-    ) -> f64 {
-        let copies = &self.problem.simulated;
-        if copies.is_empty() {
-            return f64::INFINITY;
-        }
-        let mut labels = vec![0.0; units.len()];
-        let mut count = |source: ArrayView2<f64>| {
-            let is_match = |&gene: &usize| {
-                for (label, &unit) in labels.iter_mut().zip(units) {
-                    let missing = self.table.rows[unit].codes[gene] == MISSING;
-                    *label = if missing {
-                        f64::NAN
-                    } else {
-                        source[[unit, gene]]
-                    };
-                }
-                matches(&labels)
-            };
-            (0..self.table.n_genes()).filter(is_match).count()
-        };
-        let simulated = copies.iter().map(|copy| count(copy.view())).sum();
-        excess_over_simulated(count(self.table.labels.view()), simulated, copies.len())
-    }
-}
-
-/// Calls `solve` on `problem`, with simulated genes added where its own null would not do.
-fn with_null<T>(problem: &Problem, run: &Run, solve: impl Fn(&Problem) -> Result<T>) -> Result<T> {
-    let (labels, layout, settings) = (problem.labels, problem.layout, problem.settings);
-    let is_needed = settings.own_rates
-        && problem.simulated.is_empty()
-        && matches!(settings.measure, Measure::Correlation | Measure::Trend)
-        && inherited::are_inherited(labels, layout);
-    if !is_needed {
-        return solve(problem);
-    }
-    let n_copies = (SIMULATED_LABELS / labels.len()).clamp(COPIES.0, COPIES.1);
-    let copies: Vec<Array2<f64>> = (0..n_copies as u64)
-        .into_par_iter()
-        .map(|copy| {
-            let rng = &mut stream(problem.seed.rotate_left(32), copy);
-            run.check()
-                .map(|()| inherited::simulate(labels, layout, rng))
-        })
-        .collect::<Result<_>>()?;
-    solve(&Problem {
-        labels: labels.view(),
-        simulated: copies.iter().map(|copy| copy.view()).collect(),
-        layout,
-        settings,
-        seed: problem.seed,
-    })
-}
-
-/// The modules that score at least `min_score`, best first.
-pub fn search(problem: &Problem, run: &Run) -> Result<Vec<Module>> {
-    with_null(problem, run, |problem| modules(problem, run))
-}
-
-fn modules(problem: &Problem, run: &Run) -> Result<Vec<Module>> {
-    let table = Table::new(problem, run)?;
-    match problem.settings.method {
-        Method::Auto => auto::search(problem, table, false, run),
-        _ => paper::search(Context::new(problem, &table), run),
-    }
-}
-
-/// The best score in each of the permuted data sets `indices`; -∞ where there is no module.
-///
-/// With simulated copies, a permutation swaps each gene with one of its copies.
-pub fn permuted_scores(problem: &Problem, indices: &[u64], run: &Run) -> Result<Vec<f64>> {
-    with_null(problem, run, |problem| best_scores(problem, indices, run))
-}
-
-fn best_scores(problem: &Problem, indices: &[u64], run: &Run) -> Result<Vec<f64>> {
-    let table = Table::new(problem, run)?;
-    let best_score = |&index: &u64| {
-        let rng = &mut stream(!problem.seed, index);
-        let seed = rng.next_u64();
-        let mut copies: Vec<Array2<f64>> = problem.simulated.iter().map(|c| c.to_owned()).collect();
-        let labels = if copies.is_empty() {
-            table.all_permuted(!seed)
-        } else {
-            let mut labels = problem.labels.to_owned();
-            for (gene, mut column) in labels.columns_mut().into_iter().enumerate() {
-                let chosen = rng.gen_range(0..copies.len());
-                let copy = copies[chosen].column_mut(gene);
-                column
-                    .iter_mut()
-                    .zip(copy)
-                    .for_each(|(a, b)| std::mem::swap(a, b));
+        mut table: Table,
+        mut candidates: Vec<Module>,
+        decoys: &Decoys,
+        bar: f64,
+        run: &Run,
+    ) -> Result<Vec<(Module, Vec<f64>)>> {
+        let (labels, layout) = (&self.problem.labels, &self.problem.layout);
+        let mut accepted: Vec<(Module, Vec<f64>)> = Vec::new();
+        for _ in 0..MAX_ROUNDS {
+            candidates.retain(|module| module.score > bar);
+            let near_best = bar + SHARE_OF_BEST * (best_score(&candidates) - bar);
+            let mut is_distorted = vec![false; layout.n_units()];
+            for module in candidates.iter().filter(|m| m.score >= near_best) {
+                (module.units.iter()).for_each(|&unit| is_distorted[unit] = true);
             }
-            labels
-        };
-        let permuted = Problem {
-            labels: labels.view(),
-            simulated: copies.iter().map(|copy| copy.view()).collect(),
-            layout: problem.layout,
-            settings: problem.settings,
-            seed,
-        };
-        let found = match problem.settings.method {
-            Method::Auto => auto::search(&permuted, Table::new(&permuted, run)?, true, run)?,
-            _ => modules(&permuted, run)?,
-        };
-        Ok(found.first().map_or(f64::NEG_INFINITY, |best| best.score))
-    };
-    // One data set per thread at a time bounds the memory.
-    let mut scores = Vec::new();
-    for batch in indices.chunks(rayon::current_num_threads()) {
-        scores.extend(
-            batch
-                .par_iter()
-                .map(best_score)
-                .collect::<Result<Vec<f64>>>()?,
-        );
+            let is_accepted = |module: &Module| {
+                let is_elsewhere = || !module.units.iter().any(|&unit| is_distorted[unit]);
+                module.score > bar && (module.score >= near_best || is_elsewhere())
+            };
+            let mut masked: Vec<usize> = Vec::new();
+            for candidate in candidates {
+                run.check()?;
+                let cx = self.context(&table, labels, decoys, &[]);
+                let current = if shared(&masked, &candidate.units) == 0 {
+                    Some(candidate)
+                } else if self.measure.start() == Start::Path {
+                    // A climb keeps its path, which the masked module may have chosen.
+                    None
+                } else {
+                    self.climb(cx, candidate).map(|m| self.scored(cx, m))
+                };
+                let Some(core) = current.filter(is_accepted) else {
+                    continue;
+                };
+                let (core, module) = self.finish(cx, core, bar);
+                let is_new = !accepted.iter().any(|(other, _)| other.same_as(&module));
+                if cx.is_large_enough(&module) && is_new {
+                    accepted.push(self.with_memberships(cx, module.clone()));
+                }
+                table.mask(&[&core, &module]);
+                masked.extend(core.units);
+            }
+            if masked.is_empty() {
+                break;
+            }
+            table = table.refit(layout, run)?;
+            candidates = self.candidates(self.context(&table, labels, decoys, &[]), run)?;
+        }
+        Ok(accepted)
     }
-    Ok(scores)
+
+    /// Two modules that agree on the units that they share climb to their union. This takes one of
+    /// them out again, and returns it as scored and as settled. The other is found later.
+    fn finish(&self, cx: Context, mut core: Module, bar: f64) -> (Module, Module) {
+        let mut rivals = Vec::new();
+        while let Some((part, others)) = self.measure.divide(cx, &core) {
+            let part = self.scored(cx, part);
+            if part.score <= bar || part.genes.len() >= core.genes.len() {
+                break;
+            }
+            rivals.extend(others);
+            core = part;
+        }
+        rivals.sort_unstable();
+        let mut module = self.measure.settle(cx, &core);
+        let is_in = |genes: &[usize], gene: &usize| genes.binary_search(gene).is_ok();
+        (module.genes).retain(|gene| is_in(&core.genes, gene) || !is_in(&rivals, gene));
+        if self.settings.threshold.is_some() {
+            module = self.measure.within_threshold(cx, module);
+        }
+        (core, module)
+    }
+}
+
+fn best_score(modules: &[Module]) -> f64 {
+    modules
+        .iter()
+        .map(|m| m.score)
+        .fold(f64::NEG_INFINITY, f64::max)
 }

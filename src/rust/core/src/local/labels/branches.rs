@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use ndarray::{Array1, Array2, Axis};
 use rand::RngCore;
 
 use crate::rng::stream;
@@ -53,12 +52,27 @@ fn tally(keys: &[u64]) -> HashMap<u64, usize> {
     counts
 }
 
+/// For each key, the first place that has it.
+fn firsts(keys: &[u64]) -> Vec<usize> {
+    let mut seen = HashMap::new();
+    let first = |(place, key)| *seen.entry(key).or_insert(place);
+    keys.iter().enumerate().map(first).collect()
+}
+
+/// For each edge, the first that makes the same split. The two edges of a root are one branch.
+pub fn same_splits(tree: &Tree) -> Vec<usize> {
+    firsts(&split_keys(tree, (0..tree.n_tips()).map(key_of)))
+}
+
 /// A gene tree's edge lengths, carried over to the edges of the species tree.
 pub struct Projection {
     /// The sum over the gene's edges that make the same split; NaN where there is no match.
     pub sums: Vec<f64>,
     /// How many edges that sum holds: two at a root.
     pub counts: Vec<usize>,
+    /// For each edge, the gene's branch that spans it: its length, or NaN, and a number that the
+    /// edges of one branch share, which is the first of them.
+    pub spans: Vec<(f64, usize)>,
     pub conflicts: bool,
 }
 
@@ -101,35 +115,17 @@ pub fn project(tree: &Tree, gene: &Tree, species: &[Option<usize>]) -> Projectio
             _ => (f64::NAN, 0),
         })
         .unzip();
+    let length = |part: &u64| totals.get(part).map_or(f64::NAN, |total| total.0);
     Projection {
         sums,
         counts,
+        spans: restricted
+            .iter()
+            .map(length)
+            .zip(firsts(&restricted))
+            .collect(),
         conflicts: troubled.contains(&true),
     }
-}
-
-/// In the second fit of [`relative_rates`], no length counts for more than this times the first's.
-const LARGEST_RATE: f64 = 10.0;
-
-/// Divides each length by r_g b_e, the product of its gene's rate and its branch's usual length.
-/// They are fitted twice, so that one saturated branch does not set a gene's rate.
-pub fn relative_rates(lengths: &Array2<f64>) -> Array2<f64> {
-    let observed = lengths.mapv(|x| f64::from(!x.is_nan()));
-    let expected = |known: &Array2<f64>| {
-        let ratio =
-            |sums: Array1<f64>, weights: Array1<f64>| sums / weights.mapv(|w| w.max(1e-300));
-        let (of_branches, of_genes) = (known.sum_axis(Axis(1)), known.sum_axis(Axis(0)));
-        let (mut genes, mut branches) = (Array1::ones(known.ncols()), Array1::zeros(0));
-        for _ in 0..20 {
-            branches = ratio(of_branches.clone(), observed.dot(&genes));
-            genes = ratio(of_genes.clone(), observed.t().dot(&branches));
-        }
-        Array2::from_shape_fn(known.dim(), |(e, g)| branches[e] * genes[g])
-    };
-    let mut known = lengths.mapv(|x| if x.is_nan() { 0.0 } else { x });
-    let first = expected(&known);
-    known.zip_mut_with(&first, |x, usual| *x = x.min(LARGEST_RATE * usual));
-    lengths / expected(&known)
 }
 
 /// For each node, the two lowest `ranks` among the lowest of its children's subtrees, and its

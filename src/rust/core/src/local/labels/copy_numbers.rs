@@ -176,8 +176,9 @@ impl<'a> Mixture<'a> {
 }
 
 /// Reconstructs `families`, and `copies` simulated sets of them in which no count passes `most`.
+/// Those evolve on the `stretched` tree, and are reconstructed on the given one.
 pub fn reconstruct(
-    tree: &Tree,
+    [tree, stretched]: [&Tree; 2],
     families: &[Vec<Option<u16>>],
     copies: usize,
     most: u16,
@@ -222,7 +223,7 @@ pub fn reconstruct(
             let mut tips = Vec::new();
             // A family that no genome has would not be in the table.
             for _ in 0..SIMULATION_TRIES {
-                let nodes = mixture.processes[process].simulate(tree, root, most, rng);
+                let nodes = mixture.processes[process].simulate(stretched, root, most, rng);
                 tips = family
                     .iter()
                     .zip(nodes)

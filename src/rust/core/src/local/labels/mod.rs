@@ -5,4 +5,5 @@ pub mod birth_death;
 pub mod branches;
 pub mod codons;
 pub mod copy_numbers;
+pub mod relative_rates;
 pub mod yn00;

@@ -3,11 +3,12 @@
 
 use rayon::prelude::*;
 
+use super::agreement::{agreement, AGREEMENT};
 use super::kmeans::{cluster_count, clusters};
-use super::rule::{agreement, Rule, AGREEMENT};
 use crate::error::Result;
-use crate::local::search::Context;
-use crate::local::{Measure, Module};
+use crate::local::context::Context;
+use crate::local::measure::{Measure, Start};
+use crate::local::module::Module;
 use crate::rng::{stream, Stream};
 use crate::run::Run;
 
@@ -15,29 +16,23 @@ const SEED_SLACK: f64 = 1.0 / 1.3;
 const SEEDS_PER_PATH: usize = 4;
 const GENES_IN_CLUSTER: usize = 50;
 
-pub fn grow(cx: Context, run: &Run) -> Result<Vec<Module>> {
-    let rng = &mut stream(cx.problem.seed, u64::MAX);
+pub fn grow(cx: Context, measure: &dyn Measure, run: &Run) -> Result<Vec<Module>> {
     let units = 0..cx.layout.n_units();
-    let paths: Vec<Vec<usize>> = match cx.settings.measure {
-        Measure::Distance => cx.layout.triples(rng),
-        Measure::Correlation => units
-            .flat_map(|u| [u; 4])
-            .map(|u| cx.layout.grow(u, 5, rng))
-            .collect(),
-        Measure::State => units.map(|unit| vec![unit]).collect(),
-        Measure::Trend => units
-            .map(|unit| cx.layout.upwards(unit).take(3).collect())
+    let paths: Vec<Vec<usize>> = match measure.start() {
+        Start::Clusters { n_units: 3, .. } => cx.layout.triples(),
+        Start::Clusters { n_units, .. } => units.map(|u| cx.layout.around(u, n_units)).collect(),
+        Start::Unit => units.map(|unit| vec![unit]).collect(),
+        Start::Path => units
+            .map(|u| cx.layout.upwards(u).take(3).collect())
             .collect(),
     };
-    run.expect(paths.len());
     let reached: Vec<Vec<Module>> = (paths.into_par_iter().enumerate())
         .map(|(i, path)| {
             run.check()?;
-            let seeds = seeds(cx, path, &mut stream(cx.problem.seed, i as u64));
-            run.advance(1);
+            let seeds = seeds(cx, measure, path, &mut stream(0, i as u64));
             Ok(seeds
                 .into_iter()
-                .flat_map(|seed| stages(cx, seed))
+                .flat_map(|seed| stages(cx, measure, seed))
                 .collect())
         })
         .collect::<Result<_>>()?;
@@ -45,21 +40,23 @@ pub fn grow(cx: Context, run: &Run) -> Result<Vec<Module>> {
 }
 
 /// The largest clusters on `path`. A state or a trend is its own centre, and needs no k-means.
-fn seeds(cx: Context, path: Vec<usize>, rng: &mut Stream) -> Vec<Module> {
+fn seeds(cx: Context, measure: &dyn Measure, path: Vec<usize>, rng: &mut Stream) -> Vec<Module> {
     let everyone = || (0..cx.table.n_genes()).collect();
-    let mut seeds: Vec<Module> = match cx.settings.measure {
-        Measure::State | Measure::Trend => cx
+    let mut seeds: Vec<Module> = match measure.start() {
+        Start::Unit | Start::Path => cx
             .settings
             .variants
             .iter()
             .map(|&variant| Module::new(everyone(), path.clone(), variant))
             .collect(),
-        _ => (clusters(cx, &path, cluster_count(cx, GENES_IN_CLUSTER), rng).into_iter())
-            .map(|genes| Module::new(genes, path.clone(), 0.0))
-            .collect(),
+        Start::Clusters { scaled, .. } => {
+            (clusters(cx, &path, scaled, cluster_count(cx, GENES_IN_CLUSTER), rng).into_iter())
+                .map(|genes| Module::new(genes, path.clone(), 0.0))
+                .collect()
+        }
     };
     for seed in &mut seeds {
-        seed.genes = Rule::new(cx, seed).passing(&seed.genes, SEED_SLACK);
+        seed.genes = measure.passing(cx, seed, &seed.genes, SEED_SLACK);
     }
     seeds.sort_by_key(|seed| std::cmp::Reverse(seed.genes.len()));
     seeds.truncate(SEEDS_PER_PATH.max(cx.settings.variants.len()));
@@ -67,16 +64,18 @@ fn seeds(cx: Context, path: Vec<usize>, rng: &mut Stream) -> Vec<Module> {
 }
 
 /// The modules on the way, each taken just before a unit that costs many genes.
-fn stages(cx: Context, mut module: Module) -> Vec<Module> {
+fn stages(cx: Context, measure: &dyn Measure, mut module: Module) -> Vec<Module> {
     let mut stages = Vec::new();
     while module.genes.len() >= cx.settings.min_genes {
-        let adjacent = match cx.settings.measure {
-            Measure::Trend => cx.layout.path_ends(&module.units),
+        let adjacent = match measure.start() {
+            Start::Path => cx.layout.path_ends(&module.units),
             _ => cx.layout.frontier(&module.units),
         };
-        let rule = Rule::new(cx, &module);
-        let best = (adjacent.into_iter().map(|unit| (unit, rule.discords(unit))))
-            .max_by(|a, b| agreement(&a.1).total_cmp(&agreement(&b.1)));
+        let rule = measure.rule(cx, &module);
+        let best = (adjacent
+            .into_iter()
+            .map(|unit| (unit, measure.discords(&rule, unit))))
+        .max_by(|a, b| agreement(&a.1).total_cmp(&agreement(&b.1)));
         let Some((unit, discords)) = best else {
             stages.push(module);
             break;
@@ -92,7 +91,7 @@ fn stages(cx: Context, mut module: Module) -> Vec<Module> {
         }
         module.units.push(unit);
         module = Module::new(genes, module.units, module.variant);
-        module.genes = Rule::new(cx, &module).passing(&module.genes, 1.0);
+        module.genes = measure.passing(cx, &module, &module.genes, 1.0);
     }
     stages
 }

@@ -3,16 +3,21 @@
 use ndarray::{Array1, Array2, Axis};
 use rand::seq::index::sample;
 
-use crate::local::measure::moments;
-use crate::local::search::Context;
-use crate::local::Measure;
+use crate::local::context::Context;
+use crate::local::observed::moments;
 use crate::rng::Stream;
 
 const STEPS: usize = 5;
 
-/// At most `count` clusters of the genes on `units`. Missing labels count as the unit's mean; for
-/// a correlation, genes are standardised first.
-pub fn clusters(cx: Context, units: &[usize], count: usize, rng: &mut Stream) -> Vec<Vec<usize>> {
+/// At most `count` clusters of the genes on `units`. Missing labels count as the unit's mean; if
+/// `scaled`, genes are standardised first.
+pub fn clusters(
+    cx: Context,
+    units: &[usize],
+    scaled: bool,
+    count: usize,
+    rng: &mut Stream,
+) -> Vec<Vec<usize>> {
     let n_genes = cx.table.n_genes();
     let mut points = Array2::<f32>::zeros((n_genes, units.len()));
     let means: Vec<f64> = units
@@ -21,7 +26,7 @@ pub fn clusters(cx: Context, units: &[usize], count: usize, rng: &mut Stream) ->
         .collect();
     for (gene, mut point) in points.outer_iter_mut().enumerate() {
         let labels = cx.labels_of(gene, units);
-        let own = (cx.settings.measure == Measure::Correlation).then(|| moments(&labels));
+        let own = scaled.then(|| moments(&labels));
         for ((cell, x), unit_mean) in point.iter_mut().zip(labels).zip(&means) {
             let value = own.map_or(x - unit_mean, |(mean, sd)| (x - mean) / sd) as f32;
             *cell = if value.is_finite() { value } else { 0.0 };

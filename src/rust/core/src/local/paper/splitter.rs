@@ -3,12 +3,13 @@
 
 use rayon::prelude::*;
 
+use super::agreement::{agreement, AGREEMENT};
 use super::kmeans::{cluster_count, clusters};
-use super::rule::{agreement, Rule, AGREEMENT};
 use crate::error::Result;
-use crate::local::measure::moments;
-use crate::local::search::Context;
-use crate::local::{Measure, Module};
+use crate::local::context::Context;
+use crate::local::measure::{Measure, Start};
+use crate::local::module::Module;
+use crate::local::observed::moments;
 use crate::rng::stream;
 use crate::run::Run;
 
@@ -22,46 +23,51 @@ const CORE_SHARE: f64 = 0.025;
 const SMALL: usize = 50;
 const CUT_IN: usize = 3;
 
-pub fn split(cx: Context, run: &Run) -> Result<Vec<Module>> {
+pub fn split(cx: Context, measure: &dyn Measure, run: &Run) -> Result<Vec<Module>> {
     let all_units: Vec<usize> = (0..cx.layout.n_units()).collect();
     let mut seeds = Vec::new();
-    if cx.settings.measure == Measure::Trend {
+    if measure.start() == Start::Path {
         // A trend lies on a path, so its whole tree is each path from the root to a tip.
         for &leaf in all_units.iter().filter(|&&unit| cx.layout.is_leaf(unit)) {
             seeds.push((Vec::new(), cx.layout.upwards(leaf).collect()));
         }
     } else {
+        let scaled = matches!(measure.start(), Start::Clusters { scaled: true, .. });
         for (i, size) in GENES_IN_CLUSTER.into_iter().enumerate() {
             run.check()?;
-            let rng = &mut stream(cx.problem.seed, i as u64);
-            let found = clusters(cx, &all_units, cluster_count(cx, size), rng);
+            let rng = &mut stream(0, i as u64);
+            let found = clusters(cx, &all_units, scaled, cluster_count(cx, size), rng);
             seeds.extend(found.into_iter().map(|genes| (genes, all_units.clone())));
         }
     }
     let variants = &cx.settings.variants;
-    run.expect(seeds.len() * variants.len());
     let reached: Vec<Option<Module>> = (seeds.par_iter())
         .flat_map_iter(|(genes, units)| {
             variants
                 .iter()
                 .map(|&v| Module::new(genes.clone(), units.clone(), v))
         })
-        .map(|seed| cut_down(cx, seed, run).inspect(|_| run.advance(1)))
+        .map(|seed| cut_down(cx, measure, seed, run))
         .collect::<Result<_>>()?;
     Ok(reached.into_iter().flatten().collect())
 }
 
-fn cut_down(cx: Context, mut module: Module, run: &Run) -> Result<Option<Module>> {
+fn cut_down(
+    cx: Context,
+    measure: &dyn Measure,
+    mut module: Module,
+    run: &Run,
+) -> Result<Option<Module>> {
     if module.genes.is_empty() {
-        module.genes = nearest(cx, &module);
+        module.genes = nearest(cx, measure, &module);
     }
     while module.units.len() >= cx.settings.min_units {
         run.check()?;
-        let rule = Rule::new(cx, &module);
+        let rule = measure.rule(cx, &module);
         let discords: Vec<Vec<f64>> = module
             .units
             .iter()
-            .map(|&unit| rule.discords(unit))
+            .map(|&unit| measure.discords(&rule, unit))
             .collect();
         if discords
             .iter()
@@ -83,7 +89,7 @@ fn cut_down(cx: Context, mut module: Module, run: &Run) -> Result<Option<Module>
             break;
         }
         module = Module::new(module.genes, units, module.variant);
-        module.genes = nearest(cx, &module);
+        module.genes = nearest(cx, measure, &module);
     }
     Ok(None)
 }
@@ -104,9 +110,9 @@ fn better_part(cx: Context, mut units: Vec<usize>, strains: &[f64]) -> Vec<usize
         .unwrap_or_default()
 }
 
-fn nearest(cx: Context, module: &Module) -> Vec<usize> {
+fn nearest(cx: Context, measure: &dyn Measure, module: &Module) -> Vec<usize> {
     let mut genes: Vec<usize> = (0..cx.table.n_genes()).collect();
-    let deviations = Rule::new(cx, module).deviations(&genes);
+    let deviations = measure.deviations(&measure.rule(cx, module), &genes);
     let core = cx
         .settings
         .min_genes

@@ -1,0 +1,20 @@
+//! The paper's four measures, Dc1 to Dc4, and the parts that two of them share.
+
+mod anchors;
+mod box_score;
+mod boxes;
+mod correlation;
+mod distance;
+mod grid;
+mod mixture;
+mod monotone;
+mod sharpen;
+mod split;
+mod state;
+mod template;
+mod trend;
+
+pub use correlation::Correlation;
+pub use distance::Distance;
+pub use state::State;
+pub use trend::Trend;

@@ -1,0 +1,36 @@
+//! Labels on a tree, as a search or a scan of pairs is given them.
+
+use ndarray::Array2;
+
+use super::layout::Layout;
+use super::null::Null;
+use super::table::Table;
+use crate::error::Result;
+use crate::run::Run;
+
+/// Matrices are in standard layout.
+pub struct Problem {
+    pub labels: Array2<f64>,
+    /// Copies of `labels` under the null, where the labels came from a model that can draw them.
+    pub simulated: Vec<Array2<f64>>,
+    /// The null is fitted on all units, and modules are sought among the first of them.
+    pub layout: Layout,
+    pub searched: Layout,
+    /// How much each unit can show of a correlation.
+    pub weights: Vec<f64>,
+    /// Without it all genes are alike, as in the paper's shuffle.
+    pub own_rates: bool,
+}
+
+impl Problem {
+    /// The real labels made ready, under the null that suits them.
+    pub(super) fn table(&self, run: &Run) -> Result<Table> {
+        let (labels, layout) = (&self.labels, &self.layout);
+        let null = Null::choose(labels, self.simulated.len(), layout, self.own_rates, run)?;
+        Table::new(labels.clone(), layout, null, run)
+    }
+
+    pub(super) fn searched_weights(&self) -> &[f64] {
+        &self.weights[..self.searched.n_units()]
+    }
+}
