@@ -4,7 +4,6 @@ mod cells;
 mod gene_order;
 mod text;
 
-pub use crate::ccm::profile::Profile;
 pub use cells::{Cells, Dialect};
 pub use gene_order::{gene_order, Locus};
 pub use text::{read_text, Unreadable};
