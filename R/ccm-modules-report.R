@@ -157,7 +157,7 @@ module_methods <- function(parts) {
     "The false discovery rate among modules was computed from the best link of each.",
     paste(
       "A genome was taken to have a module if it had more than half of its genes. Gains and losses",
-      "are those of the most probable history under a two-state Markov model, fitted to each module."
+      "are those of the most probable history under a two-state Markov model of each module."
     ),
     if (settings$n_trees > 0L) {
       paste0("Each link was tested again on each of ", counted(settings$n_trees, "tree"), ".")
