@@ -10,9 +10,8 @@
 #' in a message and in the attribute `dropped`. The root's two branches count as one.
 #'
 #' An alignment must begin with the first base of a codon. One that is plainly in another frame is
-#' left out, and the frame is named. That is so if most of its sequences have stop codons inside
-#' while in another frame they have none, or if it varies far more at the codons' first or second
-#' bases than at the other two.
+#' left out, and the frame is named. The frame is told by the position that varies far more than
+#' the other two, or else by stop codons that most sequences have in this frame and not in another.
 #'
 #' @param alignments A named list of in-frame alignments of class `DNAbin`, or the paths of files
 #'   that [read_alignment()] reads.
@@ -143,5 +142,8 @@ reading_frame <- function(bases, stops) {
   frames <- order(-changes)
   most <- changes[frames[1:2]]
   is_plain <- stats::pbinom(most[[2L]], sum(most), 0.5) < 1e-3
+  if (is_plain && frames[[1L]] == 1L) {
+    return(1L)
+  }
   Find(is_open, unique(c(if (is_plain) frames[[1L]], 1L, frames, -(1:3))), nomatch = 1L)
 }

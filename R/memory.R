@@ -36,7 +36,7 @@ process_room <- function(root = "") {
   limits <- system_lines(root, "proc/self/limits")
   status <- system_lines(root, "proc/self/status")
   used <- function(field) 1024 * number_after(field, status, 0)
-  threads <- getOption("coevrs.threads", 2L)
+  threads <- check_count(getOption("coevrs.threads", 2L), arg = "threads", call = NULL)
   max(0, min(
     number_after("Max address space", limits) - used("VmSize:") - threads * thread_addresses,
     number_after("Max data size", limits) - used("VmData:"),

@@ -51,3 +51,11 @@ test_that("quotes around the tree's tips change nothing", {
   values <- function(text) labels_from_codons(gene, ape::read.tree(text = text), "dS")[, 1L]
   expect_identical(values("(('a','b'),('c','d'));"), values("((a,b),(c,d));"))
 })
+
+test_that("a stop that all sequences share, as for selenocysteine, is no wrong frame", {
+  gene <- as.character(read_alignment(test_path("cases", "wrong-frame", "in-frame.fa")))
+  gene[, 31:33] <- rep(c("t", "g", "a"), each = nrow(gene))
+  tree <- read_tree(test_path("cases", "wrong-frame", "tree.nwk"))
+  expect_message(labels <- labels_from_codons(list(g = gene), tree, "dS"), "stop codons inside")
+  expect_identical(colnames(labels), "g")
+})
