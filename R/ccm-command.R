@@ -11,6 +11,8 @@ Tests pairs of genes for co-evolution, and writes ParallelEvolCCM's files in the
   --cores N              threads; -1 for all (default 1)
   --show_nans            write NaN for a failed fit, in place of a score of 0 and a p of 1
   --centre data|zero     'zero' gives evolCCM's estimates (default data)
+  --paper                the paper's p-values, which ignore the background of the table
+  --screen               fit and write only the pairs that could matter, which is far quicker
   --dir FOLDER           save the scan there as it goes; the same command carries on
   -h, --help             show this"
 
@@ -30,7 +32,8 @@ command_defaults <- list(
 #' * `EvolCCM_<tree>`: a copy of the tree, which coevrs needs no changes to.
 #' * `EvolCCM_<table>`: gzipped and tab-separated, with the columns `feature1`, `feature2`,
 #'   `intrisic1`, `intrisic2` (the rates), `gainloss1`, `gainloss2` (the biases), `interaction`,
-#'   `interact_score` (z) and `interact_pval`.
+#'   `interact_score` (z) and `interact_pval`. That is the `p` of [ccm_scan()]: against the
+#'   background, or Wald's with `--paper`.
 #' * `EvolCCM_<table>.X2`, `EvolCCM_<table>.pvals`: square matrices of z and p, with `NA` for pairs
 #'   that were not compared.
 #'
@@ -61,9 +64,13 @@ ccm_command <- function(args = commandArgs(trailingOnly = TRUE)) {
   if (file.access(".", 2L) != 0L) {
     stop_coevrs("file", "The current folder, where the results go, cannot be written.")
   }
+  # The range of abundance holds for these genes too, as it does in ParallelEvolCCM.
+  query <- with_prefixes(colnames(profiles), flags, "compare_from")
+  share <- colMeans(profiles[rownames(profiles) %in% plain_names(tree$tip.label), query, drop = FALSE] > 0L, na.rm = TRUE)
   scan <- ccm_scan(
     profiles, tree,
-    query = with_prefixes(colnames(profiles), flags, "compare_from"),
+    query = query[which(share >= prevalence[[1L]] & share <= prevalence[[2L]])],
+    background = !flags$paper, screen = flags$screen,
     partners = with_prefixes(colnames(profiles), flags, "compare_to"),
     prevalence = prevalence, centre = flags$centre, dir = flags$dir,
     threads = if (cores == -1) rs_cores() else check_count(cores, arg = "--cores")
@@ -78,8 +85,9 @@ parse_flags <- function(args, call = caller_env()) {
   refuse <- function(problem) {
     stop_coevrs("argument", c(problem, i = "{.code --help} lists the flags."), call, caller_env())
   }
-  flags <- c(command_defaults, show_nans = "--show_nans" %in% args)
-  args <- args[args != "--show_nans"]
+  switches <- c(show_nans = "--show_nans", paper = "--paper", screen = "--screen")
+  flags <- c(command_defaults, lapply(switches, `%in%`, args))
+  args <- args[!args %in% switches]
   joined <- grepl("^--\\w+=", args)
   args <- c(args[!joined], rbind(sub("=.*", "", args[joined]), sub("^[^=]*=", "", args[joined])))
   while (length(args) > 0L) {

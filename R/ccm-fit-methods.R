@@ -8,7 +8,8 @@
 #' @return
 #' * `tidy()`: a data frame with a row for each parameter: `term` (`"rate"`, `"bias"` or
 #'   `"interaction"`), `gene1`, `gene2`, `estimate`, `std.error`, `statistic`, `p.value` and
-#'   `status`. The status is one of those in [ccm_fit()], or `"fixed"`.
+#'   `status`. The status is one of those in [ccm_fit()], or `"fixed"`. `statistic` is the
+#'   estimate over its standard error, but an interaction's `p.value` is from a likelihood ratio.
 #' * `glance()`: a data frame with one row that describes the fit.
 #' * `summary()`: both, which print in full.
 #' * `simulate()`: a list of `nsim` matrices like the fit's profiles, unknown in the same cells.
@@ -34,9 +35,12 @@ tidy.ccm_fit <- function(x, ...) {
   estimate <- unname(x$coefficients)
   se <- replace(sqrt(diag(x$vcov, names = FALSE)), x$fixed, NA)
   z <- replace(estimate / se, status %in% c("singleton", "constant"), NA)
+  p <- 2 * stats::pnorm(-abs(z))
+  tested <- which(!is.na(x$p_values + z))
+  p[tested] <- x$p_values[tested]
   new_frame(
     term = terms$term, gene1 = genes[terms$i], gene2 = genes[terms$h], estimate = estimate,
-    std.error = se, statistic = z, p.value = 2 * stats::pnorm(-abs(z)), status = status
+    std.error = se, statistic = z, p.value = p, status = status
   )
 }
 

@@ -15,7 +15,10 @@
 #' @section The fit:
 #' The fit minimises minus the log-likelihood plus `penalty` times the squared distance of the
 #' parameters from their centre, from a fixed set of starts. Standard errors come from the Hessian
-#' of that objective, and p-values from the ratio of an estimate to its standard error.
+#' of that objective. An interaction's p-value is from a likelihood-ratio test, as in
+#' [anova()][anova.ccm_fit], since the ratio of an estimate to its standard error overstates the
+#' evidence for genes of few changes. It takes no account of what other genes do on the same
+#' branches: [ccm_scan()] does.
 #'
 #' The time grows about fivefold with every two genes. Ten take from seconds to a minute. Genes that
 #' are nearly identical, or that differ among close clones, imply very fast rates, and can take ten
@@ -69,7 +72,7 @@ ccm_fit <- function(profiles, tree, penalty = 0.5, centre = c("data", "zero"), r
   fixed <- check_zero(zero, genes)
   for (penalty in if (automatic) c(0, 2^(-6:10)) else data$rust$penalty) {
     data$rust$penalty <- penalty
-    found <- fit_sets(data$rust, matrix(seq_along(genes)), genes, fixed, threads)
+    found <- fit_sets(data$rust, matrix(seq_along(genes)), genes, fixed, threads, test = TRUE)
     fit <- new_ccm_fit(found, data, fixed)
     if (fit$converged && fit$condition < 200) {
       break
@@ -85,7 +88,8 @@ ccm_fit <- function(profiles, tree, penalty = 0.5, centre = c("data", "zero"), r
 }
 
 # Fits each column of `sets`, which are places among the columns of `rust`, whose names are `genes`.
-fit_sets <- function(rust, sets, genes, fixed, threads, starts = double(), call = caller_env()) {
+fit_sets <- function(rust, sets, genes, fixed, threads, starts = double(), test = FALSE,
+                     call = caller_env()) {
   if (nrow(sets) > 6L) {
     # Two numbers a state for each tip, and as many for the terms of the longest series.
     bytes <- 16 * (rust$tree$n_tips + 2700) * 2^nrow(sets) * check_count(threads, call = call)
@@ -95,7 +99,7 @@ fit_sets <- function(rust, sets, genes, fixed, threads, starts = double(), call 
   by_name <- order_names(genes)
   rank <- match(seq_along(genes), by_name)
   sets[] <- rank[sets]
-  compute <- function(run) rs_ccm_fit(with_columns(rust, by_name), sets, fixed, starts, run)
+  compute <- function(run) rs_ccm_fit(with_columns(rust, by_name), sets, fixed, starts, test, run)
   found <- with_run(compute, threads, "Fitting", call)
   found$genes <- lapply(found$genes, `[`, rank)
   found
@@ -116,7 +120,7 @@ new_ccm_fit <- function(found, data, fixed) {
     log_lik = found$log_lik, objective = found$objective, condition = spread[2L] / spread[1L],
     converged = found$converged, status = if (found$converged) worst else "not_converged",
     genes = new_frame(gene = genes, changes = found$genes$changes, status = statuses),
-    penalty = data$rust$penalty, centre = data$rust$centre, version = 1L
+    penalty = data$rust$penalty, centre = data$rust$centre, p_values = found$p, version = 2L
   ))
   structure(fit, class = "ccm_fit")
 }

@@ -20,7 +20,7 @@ plot_partners <- function(x, n = 30L) {
 }
 
 # A row for each of `labels`, from the top, with a line to its signed `value`.
-plot_ranked <- function(labels, value, q, axis, notes = NULL) {
+plot_ranked <- function(labels, value, q, axis, notes = NULL, signs = names(sign_colours)) {
   rows <- new_frame(
     y = rev(seq_along(labels)), value = value, sign = sign_names(value),
     test = ifelse((q <= 0.05) %in% TRUE, "q <= 0.05", "q > 0.05")
@@ -37,7 +37,9 @@ plot_ranked <- function(labels, value, q, axis, notes = NULL) {
       labels, end - c(1.4 * label_room(labels, diff(span)), 0), rows$y + half_steps(rows$y), 1
     ) +
     ggplot2::expand_limits(x = span) +
-    sign_scale(value) +
+    ggplot2::scale_colour_manual(
+      NULL, values = sign_colours, labels = rlang::set_names(signs, names(sign_colours))
+    ) +
     ggplot2::scale_shape_manual(NULL, values = c("q <= 0.05" = 19L, "q > 0.05" = 21L)) +
     figure[names(figure) != "x"] +
     ggplot2::scale_x_continuous(

@@ -33,6 +33,9 @@ new_scan_table <- function(plan, max_p, query = NULL, in_part = FALSE, call = ca
     if (!is.null(query)) {
       scan <- scan[scan$gene1 %in% query | scan$gene2 %in% query, ]
     }
+    if (adjust != "BH" && !is.null(layout$about)) {
+      layout$about$call$adjust <- adjust
+    }
     info <- c(
       list(version = scan_format, genes = plan$genes, n_genomes = plan$data$tree$n_tips),
       list(max_p = found$max_p, adjust = adjust), plan$data[c("penalty", "centre", "root")],

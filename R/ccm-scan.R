@@ -15,7 +15,7 @@
 #' is too small for slow genes and on most real tables, and `strength` is `score`.
 #'
 #' @section Big jobs:
-#' Testing a pair takes about a thousandth of the time of fitting it. So a scan of more than a
+#' Testing a pair takes a few thousandths of the time of fitting it. So a scan of more than a
 #' million pairs tests them all, but fits and returns only those that could matter: those with `q`
 #' up to 0.05 or `p` up to 0.001, and the 50,000 strongest of those with `p` up to 0.05. A pair's
 #' `p`, `q` and `strength` do not depend on that choice.
@@ -97,7 +97,11 @@ ccm_scan <- function(profiles, tree, query = NULL, prevalence = c(0, 1), max_p =
   covariates <- covariate_matrix(covariates, data$genomes, call)
   plan$background <- if (background) background_table(data, covariates, chosen$pool)
   layout <- c(scan_layout(plan, block_size), list(dropped = chosen$dropped, about = list(
-    call = plain_call(sys.call()), query = if (!is.null(query)) plan$genes[plan$from],
+    call = scan_call(c(settings, data$rust[c("penalty", "centre")], list(
+      query = query, partners = partners, prevalence = prevalence, background = background,
+      covariates = if (ncol(covariates) > 0L) quote(covariates), root = root, screen = screen
+    ))),
+    query = if (!is.null(query)) plan$genes[plan$from],
     annotations = gene_annotations(data$profiles[0L, plan$genes, drop = FALSE]),
     tree = data$estimated_tree, settings = list(
       root = root, partners = partners, prevalence = prevalence,
@@ -133,11 +137,14 @@ ccm_scan <- function(profiles, tree, query = NULL, prevalence = c(0, 1), max_p =
   scan
 }
 
-# A call without the data that do.call() writes into it.
-plain_call <- function(call) {
-  is_data <- vapply(call, function(part) !is.language(part) && utils::object.size(part) > 2000, NA)
-  call[is_data] <- list(quote(...data))
-  replace(call, 1L, list(quote(ccm_scan)))
+# A call that makes the same result, from those `settings` that differ from the defaults. Unlike the
+# user's own, it is the same whatever the threads, blocks and folder.
+scan_call <- function(settings) {
+  defaults <- lapply(formals(ccm_scan)[names(settings)], eval)
+  is_default <- mapply(function(value, default) {
+    identical(value, default) || (is.character(default) && identical(value, default[[1L]]))
+  }, settings, defaults)
+  rlang::call2("ccm_scan", quote(profiles), quote(tree), !!!settings[!is_default])
 }
 
 # The share of the pairs that get a fit, or NA for those that could matter.

@@ -24,7 +24,8 @@ They go in the current folder, and replace files of the same name.
 \item \verb{EvolCCM_<tree>}: a copy of the tree, which coevrs needs no changes to.
 \item \verb{EvolCCM_<table>}: gzipped and tab-separated, with the columns \code{feature1}, \code{feature2},
 \code{intrisic1}, \code{intrisic2} (the rates), \code{gainloss1}, \code{gainloss2} (the biases), \code{interaction},
-\code{interact_score} (z) and \code{interact_pval}.
+\code{interact_score} (z) and \code{interact_pval}. That is the \code{p} of \code{\link[=ccm_scan]{ccm_scan()}}: against the
+background, or Wald's with \code{--paper}.
 \item \verb{EvolCCM_<table>.X2}, \verb{EvolCCM_<table>.pvals}: square matrices of z and p, with \code{NA} for pairs
 that were not compared.
 }

@@ -41,7 +41,8 @@
 \itemize{
 \item \code{tidy()}: a data frame with a row for each parameter: \code{term} (\code{"rate"}, \code{"bias"} or
 \code{"interaction"}), \code{gene1}, \code{gene2}, \code{estimate}, \code{std.error}, \code{statistic}, \code{p.value} and
-\code{status}. The status is one of those in \code{\link[=ccm_fit]{ccm_fit()}}, or \code{"fixed"}.
+\code{status}. The status is one of those in \code{\link[=ccm_fit]{ccm_fit()}}, or \code{"fixed"}. \code{statistic} is the
+estimate over its standard error, but an interaction's \code{p.value} is from a likelihood ratio.
 \item \code{glance()}: a data frame with one row that describes the fit.
 \item \code{summary()}: both, which print in full.
 \item \code{simulate()}: a list of \code{nsim} matrices like the fit's profiles, unknown in the same cells.

@@ -64,7 +64,14 @@ negative when each tends to replace the other. A gene leaves a state that its pa
 
 The fit minimises minus the log-likelihood plus \code{penalty} times the squared distance of the
 parameters from their centre, from a fixed set of starts. Standard errors come from the Hessian
-of that objective, and p-values from the ratio of an estimate to its standard error.
+of that objective. An interaction's p-value is from a likelihood-ratio test, as in
+\link[=anova.ccm_fit]{anova()}, since the ratio of an estimate to its standard error overstates the
+evidence for genes of few changes. It takes no account of what other genes do on the same
+branches: \code{\link[=ccm_scan]{ccm_scan()}} does.
+
+The time grows about fivefold with every two genes. Ten take from seconds to a minute. Genes that
+are nearly identical, or that differ among close clones, imply very fast rates, and can take ten
+times as long or more.
 }
 
 \section{Status}{

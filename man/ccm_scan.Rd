@@ -116,7 +116,7 @@ is too small for slow genes and on most real tables, and \code{strength} is \cod
 
 \section{Big jobs}{
 
-Testing a pair takes about a thousandth of the time of fitting it. So a scan of more than a
+Testing a pair takes a few thousandths of the time of fitting it. So a scan of more than a
 million pairs tests them all, but fits and returns only those that could matter: those with \code{q}
 up to 0.05 or \code{p} up to 0.001, and the 50,000 strongest of those with \code{p} up to 0.05. A pair's
 \code{p}, \code{q} and \code{strength} do not depend on that choice.

@@ -32,6 +32,14 @@ test_that("the command writes ParallelEvolCCM's files", {
   }
 })
 
+test_that("flags give the paper's p-values, and only the pairs that could matter", {
+  data <- local_inputs()
+  expect_equal(
+    command("--paper")$interact_pval, ccm_scan(data$profiles, data$tree, background = FALSE)$p
+  )
+  expect_equal(command("--screen"), subset(command(), interact_pval <= 0.05))
+})
+
 test_that("prefixes choose pairs whichever way round the columns are", {
   local_inputs()
   pairs <- command("--compare_from", "amr", "--compare_to", "vf_a,vf_b")

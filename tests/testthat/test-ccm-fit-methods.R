@@ -35,3 +35,13 @@ test_that("anova() gives singletons no p-value either", {
   table <- anova(ccm_fit(singletons, tree, zero = c("x", "y")), ccm_fit(singletons, tree))
   expect_identical(table$`Pr(>Chisq)`, c(NA_real_, NA_real_))
 })
+
+test_that("an interaction's p-value is that of the fit without it", {
+  data <- simulated_genes(4L, linked = cbind(1:2, 2:3))
+  for (profiles in list(data$profiles[, 1:2], data$profiles[, 1:3], data$profiles)) {
+    fit <- ccm_fit(profiles, data$tree)
+    without <- ccm_fit(profiles, data$tree, zero = c("a", "b"))
+    terms <- tidy(fit)[2L * ncol(profiles) + 1L, ]
+    expect_equal(log(terms$p.value), log(anova(without, fit)$`Pr(>Chisq)`[[2L]]), tolerance = 0.005)
+  }
+})

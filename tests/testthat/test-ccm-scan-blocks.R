@@ -3,11 +3,11 @@ test_that("a folder gives the plain result, and only its missing blocks are fitt
   dir <- withr::local_tempfile()
   scan <- function(...) ccm_scan(data$profiles, data$tree, block_size = 10L, ...)
   expect_identical(scan(dir = dir), scan())
-  blocks <- file.path(dir, block_file(1:6))
+  blocks <- file.path(dir, block_file(1:5))
   file.remove(blocks[c(2L, 5L)])
   writeLines("half a block", paste0(blocks[[2L]], ".partial"))
   Sys.setFileTime(blocks[[1L]], "2001-01-01")
-  expect_error(ccm_read_scan(dir), "4 of its 6", class = "coevrs_error_folder")
+  expect_error(ccm_read_scan(dir), "3 of its 5", class = "coevrs_error_folder")
   expect_identical(ccm_scan(data$profiles, data$tree, dir = dir), scan())
   expect_lt(file.mtime(blocks[[1L]]), as.POSIXct("2002-01-01"))
 })
@@ -20,10 +20,12 @@ test_that("a part of a folder has the whole scan's q-values", {
   expect_equal(by_pair(ccm_read_scan(dir, "b", 0.5)), by_pair(part))
 })
 
-test_that("the screen keeps the true pairs, fits its share, and counts all pairs", {
+test_that("the screen of the paper's test keeps the true pairs, fits its share, and counts all", {
   data <- simulated_genes(26L, 200L, cbind(1:5, 6:10))
-  all <- ccm_scan(data$profiles, data$tree)
-  screened <- ccm_scan(data$profiles, data$tree, screen = 0.1, block_size = 13L)
+  all <- ccm_scan(data$profiles, data$tree, background = FALSE)
+  screened <- ccm_scan(
+    data$profiles, data$tree, screen = 0.1, block_size = 13L, background = FALSE
+  )
   expect_identical(by_pair(screened[1:5, ])[1:6], by_pair(all[1:5, ])[1:6])
   expect_true(nrow(screened) %in% 28:32)
   expect_identical(summary(screened)$n_screened_out, 325 - nrow(screened))
@@ -35,7 +37,7 @@ test_that("the screen keeps the best pairs even when their ties exceed its share
   profiles <- structure(
     data$profiles[, c(rep(1L, 6L), 2:5)], dimnames = list(data$tree$tip.label, 1:10)
   )
-  expect_gte(sum(ccm_scan(profiles, data$tree, screen = TRUE)$gene2 %in% 2:6), 15L)
+  expect_gte(sum(ccm_scan(profiles, data$tree, screen = 0.01)$gene2 %in% 2:6), 15L)
 })
 
 test_that("a scan too large for memory is saved whole, and returned in part", {

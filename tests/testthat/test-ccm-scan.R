@@ -6,17 +6,21 @@ test_that("each row is the pair's own fit, and the true pair comes first", {
   for (i in seq_len(nrow(scan))) {
     fit <- ccm_fit(profiles[, c(scan$gene1[[i]], scan$gene2[[i]])], data$tree)
     row <- unlist(
-      scan[i, c("rate1", "rate2", "bias1", "bias2", "interaction", "se", "p", "events")]
+      scan[i, c("rate1", "rate2", "bias1", "bias2", "interaction", "se", "events")]
     )
     expected <- c(
-      coef(fit), unlist(tidy(fit)[5L, c("std.error", "p.value")]), min(fit$genes$changes)
+      coef(fit), tidy(fit)$std.error[[5L]], min(fit$genes$changes)
     )
     expect_equal(unname(row), unname(expected), tolerance = 1e-6)
   }
   expect_equal(
     scan$score, sign(scan$z) * pmax(abs(scan$interaction) - stats::qnorm(0.975) * scan$se, 0)
   )
-  expect_identical(order(-abs(scan$score), scan$p), 1:15)
+  expect_identical(order(-abs(scan$strength), scan$p), 1:15)
+  paper <- ccm_scan(profiles, data$tree, background = FALSE)
+  expect_identical(by_pair(paper)$z, by_pair(scan)$z)
+  expect_equal(paper$p, 2 * stats::pnorm(-abs(paper$z)))
+  expect_identical(order(-abs(paper$score), paper$p), 1:15)
 })
 
 test_that("threads, blocks and the order of the table change no bit", {
@@ -62,13 +66,15 @@ test_that("a single origin is flagged, a far tail is not zero, and a failure kee
   tree <- ape::compute.brlen(ape::stree(512L, "balanced"), 1)
   linked <- withr::with_seed(1L, ccm_simulate(tree, c(c = -1, d = -1), 1 - diag(2L)))
   profiles <- cbind(a = 1:512 <= 128L, b = 1:512 <= 128L, linked)
-  scan <- by_pair(ccm_scan(profiles, tree))
+  scan <- by_pair(ccm_scan(profiles, tree, background = FALSE))
   expect_identical(scan$status, c(rep("single_origin", 5L), "ok"))
   expect_gt(scan$z[[6L]], 9)
   expect_equal(log(scan$p[[6L]]), log(2) + stats::pnorm(-scan$z[[6L]], log.p = TRUE))
-  unpenalised <- ccm_scan(profiles, tree, penalty = 0, max_p = 1e-300)
+  unpenalised <- ccm_scan(profiles, tree, penalty = 0, max_p = 1e-300, background = FALSE)
   expect_true("not_converged" %in% unpenalised$status)
   expect_identical(is.na(unpenalised$p), unpenalised$status == "not_converged")
+  tested <- ccm_scan(profiles, tree, penalty = 0)
+  expect_identical(paste0(tested$gene1, tested$gene2)[tested$q < 0.05], "cd")
 })
 
 test_that("independent genes are seldom significant", {

@@ -145,51 +145,8 @@ fn rs_scan_test(plan: List, table: List, max_p: f64, share: Option<f64>, run: Li
     })
 }
 
-#[extendr]
-fn rs_trait_lab(table: List, genes: List, traits: &[f64], binary: bool, run: List) -> Robj {
-    use coevrs_core::ccm::traits::*;
-    answer(|| {
-        let table = Table::new(&table, &run)?;
-        let genes = columns(&genes);
-        let traits = by_tip(traits, table.tree.n_tips);
-        let (e, z) = watch(&run, |run| {
-            let e = effects(
-                &table.tree,
-                &genes.iter().collect::<Vec<_>>(),
-                traits.view(),
-                table.covariates.view(),
-                run,
-            )?;
-            let mut z = Vec::new();
-            if binary {
-                let background = table.background(run)?;
-                let at: Vec<usize> = genes
-                    .iter()
-                    .map(|g| background.genes.binary_search(&g).unwrap())
-                    .collect();
-                let traits: Vec<Profile> = traits
-                    .columns()
-                    .into_iter()
-                    .map(|c| {
-                        Profile::new(c.iter().map(|&x| (!x.is_nan()).then_some(x > 0.0)), None)
-                    })
-                    .collect();
-                for tile in statistics(&background, &at, &traits, run)? {
-                    z.extend(tile.iter().map(|&x| x as f64));
-                }
-            }
-            Ok((e, z))
-        })?;
-        Ok(list!(
-            a = e.iter().flatten().map(|e| e.z as f64).collect::<Vec<_>>(),
-            b = z
-        ))
-    })
-}
-
 extendr_module! {
     mod background;
-    fn rs_trait_lab;
     fn rs_ccm_genomes;
     fn rs_nearest_genomes;
     fn rs_scan_test;

@@ -68,7 +68,14 @@ fn rs_ccm_loglik(data: List, theta: &[f64], run: List) -> Robj {
 
 /// Fits each column of `sets`: from every start, or from its column of `starts` alone.
 #[extendr]
-fn rs_ccm_fit(data: List, sets: RMatrix<i32>, fixed: &[i32], starts: &[f64], run: List) -> Robj {
+fn rs_ccm_fit(
+    data: List,
+    sets: RMatrix<i32>,
+    fixed: &[i32],
+    starts: &[f64],
+    test: bool,
+    run: List,
+) -> Robj {
     answer(|| {
         let input = Input::new(&data, &run)?;
         let sets: Vec<Vec<usize>> = sets.data().chunks(sets.nrows()).map(from_indices).collect();
@@ -77,7 +84,7 @@ fn rs_ccm_fit(data: List, sets: RMatrix<i32>, fixed: &[i32], starts: &[f64], run
             let study = input.study(run)?;
             let sets: Vec<Set> = sets.iter().map(|set| Set::new(&study, set)).collect();
             match starts {
-                [] => estimate(&study, &sets, &from_indices(fixed), run),
+                [] => estimate(&study, &sets, &from_indices(fixed), test, run),
                 _ => descend(&study, &sets, starts, run),
             }
         })?;
@@ -86,6 +93,7 @@ fn rs_ccm_fit(data: List, sets: RMatrix<i32>, fixed: &[i32], starts: &[f64], run
         };
         Ok(list!(
             estimate = joined(|fit| &fit.theta),
+            p = joined(|fit| &fit.p_values),
             se = joined(|fit| &fit.standard_errors),
             hessian = joined(|fit| fit.hessian.as_slice()),
             objective = fits.iter().map(|fit| fit.objective).collect::<Vec<_>>(),

@@ -10,6 +10,7 @@ mod modules;
 mod network;
 mod scan;
 mod simulate;
+mod traits;
 
 extendr_module! {
     mod ccm;
@@ -20,4 +21,5 @@ extendr_module! {
     use network;
     use scan;
     use simulate;
+    use traits;
 }

@@ -8,13 +8,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
-use super::fit::{fit, Effort, Problem};
+use super::fit::{fit, ratio_tests, Effort, Problem, Question};
 use super::graph::components;
 use super::lanes;
 use super::model::{beta, pairs};
 use super::study::Study;
 use crate::error::Result;
-use crate::pairs::p_value;
 use crate::run::Run;
 
 /// The links whose cliques are fitted together, ahead of their turn.
@@ -180,10 +179,21 @@ impl Pruner<'_> {
             .collect();
         let problems = sets.chunks(size).map(Problem::free);
         let fits = fit(self.study, problems, Effort::WhereNeeded, run)?;
-        for (clique, fit) in cliques.into_iter().zip(fits) {
-            let p_values = pairs(size).map(|(i, h)| p_value(fit.z(beta(size, i, h))));
-            self.p_values.insert(clique, p_values.collect());
-        }
+        let questions = sets.chunks(size).zip(&fits).flat_map(|(genes, fit)| {
+            pairs(size).map(move |(i, h)| Question {
+                problem: Problem::free(genes),
+                fit,
+                parameter: beta(size, i, h),
+            })
+        });
+        let p_values = ratio_tests(
+            self.study,
+            &questions.collect::<Vec<_>>(),
+            Effort::Once,
+            run,
+        )?;
+        let p_values = p_values.chunks(pairs(size).count()).map(<[f64]>::to_vec);
+        self.p_values.extend(cliques.into_iter().zip(p_values));
         Ok(())
     }
 

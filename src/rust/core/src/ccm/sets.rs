@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::fit::{fit, fit_from, Effort, Fit, Problem};
+use super::fit::{fit, fit_from, ratio_tests, Effort, Fit, Problem, Question};
 use super::model::reordered;
 use super::study::Study;
 use crate::error::Result;
@@ -24,6 +24,8 @@ pub struct Estimate {
     pub objective: f64,
     pub log_likelihood: f64,
     pub converged: bool,
+    /// Of each free interaction, if they were tested; NaN for the other parameters.
+    pub p_values: Vec<f64>,
 }
 
 impl Set {
@@ -67,6 +69,7 @@ impl Set {
             objective: fit.value,
             log_likelihood: penalty.sum::<f64>() - fit.value,
             converged: fit.converged,
+            p_values: vec![f64::NAN; self.places.len()],
         }
     }
 }
@@ -77,8 +80,15 @@ fn report(study: &Study, sets: &[Set], fits: Vec<Fit>) -> Vec<Estimate> {
         .collect()
 }
 
-/// Fits each set from every start, with the caller's parameters `fixed` at zero.
-pub fn estimate(study: &Study, sets: &[Set], fixed: &[usize], run: &Run) -> Result<Vec<Estimate>> {
+/// Fits each set from every start, with the caller's parameters `fixed` at zero. With `test`,
+/// it tests the other interactions.
+pub fn estimate(
+    study: &Study,
+    sets: &[Set],
+    fixed: &[usize],
+    test: bool,
+    run: &Run,
+) -> Result<Vec<Estimate>> {
     let held: Vec<Vec<usize>> = (sets.iter())
         .map(|set| fixed.iter().map(|&k| set.places[k]).collect())
         .collect();
@@ -93,8 +103,24 @@ pub fn estimate(study: &Study, sets: &[Set], fixed: &[usize], run: &Run) -> Resu
         fit(study, batch.iter().copied(), Effort::Thorough, run)
             .inspect(|_| run.advance(batch.len()))
     });
-    let fits = batches.collect::<Result<Vec<_>>>()?;
-    Ok(report(study, sets, fits.concat()))
+    let fits = batches.collect::<Result<Vec<_>>>()?.concat();
+    let (mut places, mut questions) = (Vec::new(), Vec::new());
+    for (s, set) in sets.iter().enumerate().filter(|_| test) {
+        for k in (2 * set.genes.len()..set.places.len()).filter(|k| !fixed.contains(k)) {
+            places.push((s, k));
+            questions.push(Question {
+                problem: problems[s],
+                fit: &fits[s],
+                parameter: set.places[k],
+            });
+        }
+    }
+    let p_values = ratio_tests(study, &questions, Effort::Thorough, run)?;
+    let mut estimates = report(study, sets, fits);
+    for ((s, k), p) in places.into_iter().zip(p_values) {
+        estimates[s].p_values[k] = p;
+    }
+    Ok(estimates)
 }
 
 /// Descends once for each set, from the caller's start.

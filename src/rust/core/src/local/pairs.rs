@@ -113,7 +113,7 @@ impl Genes {
     /// Where each gene's scores lie: all of them, for the rank, and their bulk, for the test.
     fn spreads(&self, run: &Run) -> Result<Vec<[Spread; 2]>> {
         let all: Vec<usize> = (0..self.values.nrows()).collect();
-        let summary = |z: &[f32]| [Spread::of(z, 1.0), Spread::of_bulk(z)];
+        let summary = |z: &[f32]| [Spread::of(z, 1.0), Spread::of_bulk(z, 20.0)];
         spreads(
             &all,
             &evenly(all.len(), TILE),
@@ -128,7 +128,7 @@ impl Genes {
         Array2::from_shape_fn(z.dim(), |(i, j)| {
             let (a, b) = (spreads[rows[i]], spreads[columns[j]]);
             Scored {
-                z: Spread::wider_of([a[1], b[1]], z[[i, j]]),
+                z: Spread::by_both([a[1], b[1]], z[[i, j]]),
                 score: Spread::mean_of([a[0], b[0]], z[[i, j]]),
             }
         })

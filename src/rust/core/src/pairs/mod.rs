@@ -23,3 +23,6 @@ pub const TILE: usize = 512;
 pub fn add_products(sums: &mut Array2<f32>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
     general_mat_mul(1.0, &a, &b.t(), 1.0, sums);
 }
+
+#[cfg(test)]
+mod tests;

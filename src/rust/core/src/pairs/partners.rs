@@ -2,6 +2,9 @@
 
 /// How many partners each gene keeps.
 const BEST: usize = 10;
+/// The length of a gene's weights if all its scores are 3, as the best of unrelated genes are. It is
+/// added to each length, so that partners which are shared by chance count for little.
+const CHANCE: f32 = 30.0;
 
 /// For each gene, its positive scores and their partners, the best first.
 pub struct Partners(Vec<Vec<(f32, u32)>>);
@@ -23,7 +26,6 @@ impl Partners {
 
     /// Weights each partner by its squared score, and the gene itself like its best partner.
     pub fn weights(self) -> Weights {
-        let floor = crate::ccm::background::tune("NFLOOR", 20.0);
         let weigh = |(gene, best): (u32, Vec<(f32, u32)>)| {
             let all = [(best[0].0, gene)].into_iter().chain(best);
             let all = all.filter(|&(score, _)| score > 1e-3);
@@ -33,7 +35,7 @@ impl Partners {
                 .map(|(_, w)| w * w)
                 .sum::<f32>()
                 .sqrt()
-                .hypot(floor);
+                .hypot(CHANCE);
             weights.iter_mut().for_each(|(_, w)| *w /= norm);
             weights
         };
@@ -41,7 +43,7 @@ impl Partners {
     }
 }
 
-/// For each gene, a sparse vector of length one over the genes.
+/// For each gene, a sparse vector of length under one over the genes.
 pub struct Weights(Vec<Vec<(u32, f32)>>);
 
 impl Weights {

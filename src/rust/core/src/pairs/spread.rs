@@ -29,10 +29,11 @@ impl Spread {
     }
 
     /// The same for the bulk of test statistics, which true partners do not move. The scale is at
-    /// least 1: a narrow bulk means few events, and not a light tail.
-    pub fn of_bulk(statistics: &[f32]) -> Self {
+    /// least 1: a narrow bulk means few events, and not a light tail. The standard normal
+    /// distribution counts as much as `prior_partners`.
+    pub fn of_bulk(statistics: &[f32], prior_partners: f32) -> Self {
         let n = statistics.len() as f32;
-        let share = n / (n + PRIOR_PARTNERS);
+        let share = n / (n + prior_partners);
         let centre = median(statistics.to_vec());
         let scale = median(statistics.iter().map(|z| (z - centre).abs()).collect()) / NORMAL_MAD;
         Self {
@@ -50,9 +51,9 @@ impl Spread {
         (a.standardise(score) + b.standardise(score)) / 2.0
     }
 
-    /// For testing a pair: its statistic on the wider of its genes' scales.
-    pub fn wider_of([a, b]: [Self; 2], statistic: f32) -> f32 {
-        (statistic - (a.centre + b.centre) / 2.0) / a.scale.max(b.scale)
+    /// For testing a pair: its statistic less its genes' mean centre, and over both of their scales.
+    pub fn by_both([a, b]: [Self; 2], statistic: f32) -> f32 {
+        (statistic - (a.centre + b.centre) / 2.0) / (a.scale * b.scale)
     }
 }
 

@@ -42,7 +42,7 @@ pub struct Tested {
     /// In ascending order.
     pub genes: [u32; 2],
     pub z: f32,
-    /// The score, plus what the genes' shared partners add.
+    /// The score, and if it is positive what the genes' shared partners add.
     pub strength: f32,
 }
 
@@ -129,10 +129,9 @@ pub fn survey(
     let (partners, mut others, mut kept) = found.into_inner().expect("no tile panics");
 
     let partners = partners.weights();
-    let lambda = crate::ccm::background::tune("LAMBDA", SHARED_PARTNERS);
     kept.par_iter_mut()
         .filter(|pair| pair.strength > 0.0)
-        .for_each(|pair| pair.strength += lambda * partners.cosine(pair.genes()));
+        .for_each(|pair| pair.strength += SHARED_PARTNERS * partners.cosine(pair.genes()));
     kept.par_sort_unstable_by_key(|pair| (!pair.strength.abs().to_bits(), pair.genes));
     let q = q_values(&p, &others);
     let (tests, mut taken, mut place) = (others.iter().sum::<u64>() as f64, 0, 0);

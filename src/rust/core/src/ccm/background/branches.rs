@@ -2,10 +2,10 @@
 
 use crate::tree::Tree;
 
-/// No branch counts as longer than this many ordinary ones, since a length may be a placeholder.
-const LONGEST: f64 = 100.0;
-/// Nor as shorter than this share of one: genomes that the tree calls identical still differ.
-const SHORTEST: f64 = 0.01;
+/// To genes, no branch is longer than this many ordinary ones, since a length may be a placeholder.
+const LONGEST: f32 = 100.0;
+/// Nor shorter than this share of one: genomes that the tree calls identical still differ.
+const SHORTEST: f32 = 0.01;
 
 /// Branch `b` leads to node `b`. The tips come first, each node before its parent, and the root last.
 ///
@@ -74,6 +74,14 @@ impl Branches {
         }
     }
 
+    /// The log of each length, as far as it can predict the changes of genes.
+    pub fn log_lengths(&self) -> Vec<f32> {
+        self.length
+            .iter()
+            .map(|length| (length.min(LONGEST) + SHORTEST).ln())
+            .collect()
+    }
+
     pub fn count(&self) -> usize {
         self.parent.len()
     }
@@ -101,6 +109,6 @@ fn relative(lengths: Vec<f64>) -> Vec<f32> {
         .get((sorted.len() * 19 / 20).saturating_sub(1))
         .map_or(1.0, |&cap| cap);
     let unit = lengths.iter().map(|x| x.min(cap)).sum::<f64>() / lengths.len() as f64;
-    let scaled = |length: f64| (length / unit.max(f64::MIN_POSITIVE)).min(LONGEST) + SHORTEST;
+    let scaled = |length: f64| (length / unit.max(f64::MIN_POSITIVE)).clamp(1e-6, 1e6);
     lengths.into_iter().map(|x| scaled(x) as f32).collect()
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::chains::{as_matrix, Chains, BATCH, GAIN, LOSS};
 use super::terms::{Design, Prior, Slopes};
-use super::{tune, Branches};
+use super::Branches;
 use crate::ccm::profile::Profile;
 use crate::error::Result;
 use crate::rng::stream;
@@ -17,6 +17,10 @@ use crate::simd::Width;
 const GENE: usize = 0;
 const BRANCH: usize = 1;
 const FIRST_FACTOR: usize = 2;
+const FIRST_COVARIATE: usize = FIRST_FACTOR + 3;
+/// A factor that explains less than this of the residuals, as a singular value, shrinks to nothing.
+const FACTOR_PRECISION: f32 = 8.0;
+const ROUNDS: usize = 15;
 /// The factors wait until the other terms have nearly settled.
 const PLAIN_ROUNDS: usize = 3;
 /// The batches are summed in this many parts, whatever the threads, so that rounding is the same.
@@ -45,18 +49,9 @@ pub struct Background<'a> {
     terms: [Terms; 2],
 }
 
-/// A factor is kept small, so that it can carry what a lineage does to a class of genes, but not the
-/// coming and going of one large element.
 fn factor_priors(round: usize) -> impl Iterator<Item = Prior> {
-    let factors = if round < PLAIN_ROUNDS {
-        0
-    } else {
-        tune("K", 2.0) as usize
-    };
-    (FIRST_FACTOR..FIRST_FACTOR + factors).map(|column| Prior {
-        bound: tune("BOX", 0.7),
-        ..Prior::new(column, 0.0, tune("RIDGE", 10.0))
-    })
+    let factors = (FIRST_FACTOR..FIRST_COVARIATE).filter(move |_| round >= PLAIN_ROUNDS);
+    factors.map(|column| Prior::new(column, 0.0, FACTOR_PRECISION))
 }
 
 impl<'a> Background<'a> {
@@ -72,16 +67,16 @@ impl<'a> Background<'a> {
         let (genes, places) = Profile::distinct(columns);
         let mut copies = vec![0.0; genes.len()];
         places.into_iter().for_each(|gene| copies[gene] += 1.0);
-        let first_covariate = FIRST_FACTOR + tune("K", 2.0) as usize;
-        let n_columns = first_covariate + covariates.ncols();
+        let n_columns = FIRST_COVARIATE + covariates.ncols();
+        let log_lengths = tree.log_lengths();
         let start = |kind: usize| {
             let rng = &mut stream(0, kind as u64);
             let gene = |(_, column)| [-3.0, 1.0].get(column).map_or(0.0, |&term| term);
             let branch = |(b, column): (usize, usize)| match column {
                 GENE => 1.0,
-                BRANCH => SLOPE * tree.length[b].ln(),
-                _ if column < first_covariate => rng.gen_range(-0.3..0.3),
-                _ => covariates[[b, column - first_covariate]],
+                BRANCH => SLOPE * log_lengths[b],
+                _ if column < FIRST_COVARIATE => rng.gen_range(-0.3..0.3),
+                _ => covariates[[b, column - FIRST_COVARIATE]],
             };
             Terms {
                 genes: Array2::from_shape_fn((genes.len(), n_columns), gene),
@@ -99,10 +94,21 @@ impl<'a> Background<'a> {
         };
         // A few genes cannot tell a branch's turnover from their own shared changes.
         let precision = 0.3 * (1.0 + (30.0 / columns.len().max(1) as f32).powi(2));
-        let rounds = tune("ROUNDS", 15.0) as usize;
-        run.expect(rounds);
-        for round in 0..rounds {
-            let responses = (first_covariate..n_columns).map(|k| Prior::new(k, 0.0, 1.0));
+        run.expect(ROUNDS);
+        let mut weights: Vec<[f32; 2]> = background
+            .copies
+            .iter()
+            .map(|&copies| [copies; 2])
+            .collect();
+        for round in 0..ROUNDS {
+            if round == PLAIN_ROUNDS {
+                let shares = background.shares_of_twins(run)?;
+                weights
+                    .iter_mut()
+                    .zip(shares)
+                    .for_each(|(weight, share)| weight[1] = share);
+            }
+            let responses = (FIRST_COVARIATE..n_columns).map(|k| Prior::new(k, 0.0, 1.0));
             let of_genes = [Prior::new(GENE, -3.0, 0.1)].into_iter();
             let of_genes: Vec<Prior> = of_genes
                 .chain(factor_priors(round))
@@ -110,9 +116,9 @@ impl<'a> Background<'a> {
                 .collect();
             let of_branches = [Prior::new(BRANCH, 0.0, precision)].into_iter();
             let mut of_branches: Vec<Prior> = of_branches.chain(factor_priors(round)).collect();
-            let slopes = background.step_genes(&of_genes, &of_branches, run)?;
+            let slopes = background.step_genes(&weights, &of_genes, &of_branches, run)?;
             for (terms, slopes) in background.terms.iter_mut().zip(slopes.iter().flatten()) {
-                terms.step_branches(tree, slopes, &mut of_branches);
+                terms.step_branches(&log_lengths, slopes, &mut of_branches);
             }
             run.advance(1);
         }
@@ -120,20 +126,22 @@ impl<'a> Background<'a> {
     }
 
     /// Infers the genes' histories and moves their terms. Returns the slopes of the branches' terms.
+    /// A gene has one of `weights` for the branches' own terms, and one for their factors.
     fn step_genes(
         &mut self,
+        weights: &[[f32; 2]],
         of_genes: &[Prior],
         of_branches: &[Prior],
         run: &Run,
     ) -> Result<Option<[Slopes; 2]>> {
         let [gain, loss] = &mut self.terms;
         let branches = [&gain.branches, &loss.branches];
-        let designs = branches.map(|rows| Design::new(rows.view(), |_| 1.0, of_genes));
+        let designs = branches.map(|rows| Design::new(rows.view(), |_, _| 1.0, of_genes));
         let batches = std::iter::zip(
             gain.genes.axis_chunks_iter_mut(Axis(0), BATCH),
             loss.genes.axis_chunks_iter_mut(Axis(0), BATCH),
         );
-        let batches = batches.zip(self.genes.chunks(BATCH).zip(self.copies.chunks(BATCH)));
+        let batches = batches.zip(self.genes.chunks(BATCH).zip(weights.chunks(BATCH)));
         let mut batches: Vec<([ArrayViewMut2<f32>; 2], _)> = batches
             .map(|(terms, genes)| (terms.into(), genes))
             .collect();
@@ -143,7 +151,7 @@ impl<'a> Background<'a> {
             run.check()?;
             let mut chains = Chains::new(self.tree, self.width);
             let (mut excess, mut variance) = (chains.chances[0].clone(), chains.chances[0].clone());
-            let slopes = part.iter_mut().map(|(terms, (genes, copies))| {
+            let slopes = part.iter_mut().map(|(terms, (genes, weights))| {
                 for kind in [GAIN, LOSS] {
                     chains.set_chances(kind, branches[kind], terms[kind].view());
                 }
@@ -159,7 +167,12 @@ impl<'a> Background<'a> {
                     chains.set_chances(kind, branches[kind], terms[kind].view());
                     chains.excess(kind, &mut excess, &mut variance);
                     let [r, w] = [&excess, &variance].map(|rows| as_matrix(rows).slice_move(used));
-                    Design::new(terms[kind].view(), |gene| copies[gene], of_branches).slopes(r, w)
+                    Design::new(
+                        terms[kind].view(),
+                        |gene, k| weights[gene][k.min(1)],
+                        of_branches,
+                    )
+                    .slopes(r, w)
                 })
             });
             Ok(slopes.reduce(add))
@@ -171,62 +184,18 @@ impl<'a> Background<'a> {
             .reduce(add))
     }
 
-    /// Two-state traits, each fitted to these branches without changing them. A trait has its own
-    /// response to the branches' lengths, and its own excess of changes at the tips, which is noise.
-    pub fn outsiders<'b>(&self, traits: &'b [Profile], run: &Run) -> Result<Background<'b>>
-    where
-        'a: 'b,
-    {
-        let (tree, n_shared) = (self.tree, self.terms[GAIN].branches.ncols());
-        let own = Array2::from_shape_fn((tree.count(), 2), |(b, column)| match column {
-            0 => tree.length[b].ln(),
-            _ => f32::from(u8::from(b < tree.n_tips)),
-        });
-        let mut priors = vec![
-            Prior::new(GENE, -3.0, 0.1),
-            Prior::new(BRANCH, tune("TB", 1.0), tune("TBP", 4.0)),
-        ];
-        priors.extend(factor_priors(PLAIN_ROUNDS));
-        priors.extend((priors.len()..n_shared).map(|k| Prior::new(k, 0.0, 1.0)));
-        priors.extend([
-            Prior::new(n_shared, tune("TL", 0.0), 4.0),
-            Prior::new(n_shared + 1, 0.0, tune("TT", 0.3)),
-        ]);
-        let terms = self.terms.each_ref().map(|terms| {
-            let mut branches = Array2::zeros((tree.count(), priors.len()));
-            branches
-                .slice_mut(s![.., ..n_shared])
-                .assign(&terms.branches);
-            branches.slice_mut(s![.., n_shared..]).assign(&own);
-            let genes =
-                Array2::from_shape_fn((traits.len(), priors.len()), |(_, k)| priors[k].centre);
-            Terms {
-                genes,
-                branches,
-                slope: terms.slope,
-            }
-        });
-        let (genes, copies) = (traits.iter().collect(), vec![1.0; traits.len()]);
-        let mut outsiders = Background {
-            tree,
-            genes,
-            copies,
-            width: self.width,
-            terms,
-        };
-        for _ in 0..2 * tune("ROUNDS", 15.0) as usize {
-            outsiders.step_genes(&priors, &[], run)?;
-        }
-        Ok(outsiders)
-    }
-
     /// The same genes on branches that have nothing of their own but their lengths.
     pub(super) fn plain(&self) -> Self {
         let mut plain = self.clone();
         for terms in &mut plain.terms {
-            for (mut row, length) in terms.branches.rows_mut().into_iter().zip(&self.tree.length) {
+            for (mut row, log_length) in terms
+                .branches
+                .rows_mut()
+                .into_iter()
+                .zip(self.tree.log_lengths())
+            {
                 row.slice_mut(s![BRANCH..]).fill(0.0);
-                row[BRANCH] = terms.slope * length.ln();
+                row[BRANCH] = terms.slope * log_length;
             }
         }
         plain
@@ -260,18 +229,18 @@ impl<'a> Background<'a> {
 
 impl Terms {
     /// The slope is fitted first, with the branches' own terms integrated out.
-    fn step_branches(&mut self, tree: &Branches, slopes: &Slopes, priors: &mut [Prior]) {
+    fn step_branches(&mut self, log_lengths: &[f32], slopes: &Slopes, priors: &mut [Prior]) {
         let precision = priors[0].precision;
         let (mut above, mut below) = (SLOPE_PRECISION * SLOPE, SLOPE_PRECISION);
-        for (b, length) in tree.length.iter().enumerate() {
+        for (b, log_length) in log_lengths.iter().enumerate() {
             let (gradient, curvature) = (slopes.gradient[[b, 0]], slopes.curvature[[b, 0]]);
-            let weight = length.ln() * precision / (curvature + precision);
+            let weight = log_length * precision / (curvature + precision);
             above += weight * (curvature * self.branches[[b, BRANCH]] + gradient);
-            below += weight * curvature * length.ln();
+            below += weight * curvature * log_length;
         }
         self.slope = (above / below).clamp(self.slope - 0.2, self.slope + 0.2);
         for (b, terms) in self.branches.rows_mut().into_iter().enumerate() {
-            priors[0].centre = self.slope * tree.length[b].ln();
+            priors[0].centre = self.slope * log_lengths[b];
             slopes.climb(b, terms, priors);
         }
     }

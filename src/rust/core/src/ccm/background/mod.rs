@@ -13,6 +13,7 @@ mod genomes;
 mod residuals;
 mod scores;
 mod terms;
+mod twins;
 
 pub use branches::Branches;
 pub use brownian::{along_branches, Brownian};
@@ -20,9 +21,6 @@ pub use fit::Background;
 pub use genomes::Genomes;
 pub use residuals::Residuals;
 pub use scores::Scores;
-pub fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name)
-        .ok()
-        .and_then(|x| x.parse().ok())
-        .unwrap_or(default)
-}
+
+#[cfg(test)]
+mod tests;

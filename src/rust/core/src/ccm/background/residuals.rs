@@ -4,7 +4,7 @@ use ndarray::{s, Array2, Array3, ArrayViewMut2, Axis, Zip};
 use rayon::prelude::*;
 
 use super::chains::{Chains, Row, BATCH, GAIN, LOSS};
-use super::{tune, Background};
+use super::Background;
 use crate::error::Result;
 use crate::pairs::add_products;
 use crate::run::Run;
@@ -14,6 +14,11 @@ use crate::run::Run;
 const CHANGE: usize = 0;
 const VARIANCE: usize = 1;
 const STATE: usize = 2;
+/// The weight of two changes on one branch, against that of a change towards the other gene's state.
+/// The CCM's own score has 1, but real partners mostly come and go at once.
+const TOGETHER: f32 = 3.0;
+/// The share of the variance that is taken from the squares that were seen.
+const SEEN: f32 = 1.0 / 3.0;
 /// The layers are multiplied this many branches at a time, so that they stay in the cache.
 const DEPTH: usize = 256;
 
@@ -49,16 +54,30 @@ impl Residuals {
             .sum()
     }
 
-    /// The statistic of each gene of `rows` with each of the `columns` of `others`.
+    /// The cosine of the changes of each gene of `rows` with those of each of `columns`.
+    pub fn cosines(&self, rows: &[usize], columns: &[usize]) -> Array2<f32> {
+        let [a, b] = [rows, columns].map(|genes| {
+            let mut changes = self.0.index_axis(Axis(1), CHANGE).select(Axis(0), genes);
+            for mut row in changes.rows_mut() {
+                row /= (row.dot(&row) + 1e-6).sqrt();
+            }
+            changes
+        });
+        let mut cosines = Array2::zeros((rows.len(), columns.len()));
+        add_products(&mut cosines, a.view(), b.view());
+        cosines
+    }
+
+    /// The statistic of each gene of `rows` with each of `columns`.
     ///
     /// Its sum is a martingale along the tree. A third of the squares that were seen and two thirds
     /// of those that were expected bound its tail by the normal one (Delyon 2009), for genes of any
     /// number of changes.
-    pub fn statistics(&self, rows: &[usize], others: &Self, columns: &[usize]) -> Array2<f32> {
+    pub fn statistics(&self, rows: &[usize], columns: &[usize]) -> Array2<f32> {
         let mut sums = Array2::zeros((rows.len(), columns.len()));
         let mut variances = sums.clone();
         for first in (0..self.0.dim().2).step_by(DEPTH) {
-            let [a, b] = [self.factors(rows, first), others.factors(columns, first)];
+            let [a, b] = [rows, columns].map(|genes| self.factors(genes, first));
             let multiply = |sums: &mut Array2<f32>, pairs: &[[usize; 2]]| {
                 for &[j, k] in pairs {
                     add_products(sums, a.index_axis(Axis(0), j), b.index_axis(Axis(0), k));
@@ -75,7 +94,6 @@ impl Residuals {
 
     /// The seven factors of the statistic, by factor, gene and branch from `first` on.
     fn factors(&self, genes: &[usize], first: usize) -> Array3<f32> {
-        let together = tune("C", 3.0);
         let depth = DEPTH.min(self.0.dim().2 - first);
         let mut factors = Array3::zeros((7, genes.len(), depth));
         for (mut factors, &gene) in factors.axis_iter_mut(Axis(1)).zip(genes) {
@@ -87,18 +105,18 @@ impl Residuals {
                         .and(layer(VARIANCE))
                         .and(layer(STATE))
                         .for_each(|factor, &r, &w, &m| {
-                            *factor = $value(r, w, m, m + together / 2.0 * r)
+                            *factor = $value(r, w, m, m + TOGETHER / 2.0 * r)
                         })
                 };
             }
             set!(0, |r, _, _, _| r);
             set!(1, |_, _, _, y| y);
-            set!(2, |r: f32, _, _, _| r * r / 3.0);
+            set!(2, |r: f32, _, _, _| r * r * SEEN);
             set!(3, |_, _, _, y: f32| y * y);
-            set!(4, |r: f32, _, _, y: f32| r * y * (2f32 / 3.0).sqrt());
-            set!(5, |_, w: f32, _, _| w * (2.0 / 3.0));
+            set!(4, |r: f32, _, _, y: f32| r * y * (2.0 * SEEN).sqrt());
+            set!(5, |_, w: f32, _, _| w * (1.0 - SEEN));
             set!(6, |_, w: f32, m: f32, _| m * m
-                + together * together / 2.0 * w);
+                + TOGETHER * TOGETHER / 2.0 * w);
         }
         factors
     }

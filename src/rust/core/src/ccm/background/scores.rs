@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, Zip};
 
-use super::{tune, Background, Residuals};
+use super::{Background, Residuals};
 use crate::ccm::profile::Profile;
 use crate::error::Result;
 use crate::pairs::{add_products, spreads, Scored, Spread};
@@ -10,6 +10,10 @@ use crate::run::Run;
 
 /// The most genes from whose scores a gene's scale is taken.
 const REFERENCE: usize = 512;
+/// The model's own scale counts as much as this many of them, since a median of a few is noisy.
+const TRUST_IN_MODEL: f32 = 300.0;
+/// The weight in the ranking of the plain correlation of two profiles.
+const LIKENESS: f32 = 0.3;
 /// The spread that is expected of the correlations of two profiles.
 const CORRELATION_SPREAD: f32 = 0.2;
 
@@ -25,7 +29,6 @@ pub struct Scores<'a> {
     n_tips: usize,
     residuals: Residuals,
     scales: Vec<Scales>,
-    pub likeness: f32,
 }
 
 impl<'a> Scores<'a> {
@@ -36,19 +39,13 @@ impl<'a> Scores<'a> {
             n_tips: background.tree.n_tips,
             residuals: Residuals::new(background, &all, run)?,
             scales: Vec::new(),
-            likeness: tune("LIKE", 0.3),
         };
-        let floor = tune("SFLOOR", 0.0);
         let summary = |pairs: &[[f32; 2]]| {
-            let [statistics, correlations] =
-                [0, 1].map(|k| pairs.iter().map(|pair| pair[k]).collect::<Vec<f32>>());
+            let (statistics, correlations): (Vec<f32>, Vec<f32>) =
+                pairs.iter().map(|&[z, r]| (z, r)).unzip();
             Scales {
-                bulk: Spread::of_bulk(&statistics),
-                statistic: {
-                    let mut s = Spread::of(&statistics, 1.0);
-                    s.scale = s.scale.max(floor);
-                    s
-                },
+                bulk: Spread::of_bulk(&statistics, TRUST_IN_MODEL),
+                statistic: Spread::of(&statistics, 1.0),
                 correlation: Spread::of(&correlations, CORRELATION_SPREAD),
             }
         };
@@ -57,10 +54,9 @@ impl<'a> Scores<'a> {
         Ok(scores)
     }
 
-    /// An even sample of the genes' changes, since slow genes agree with anything.
+    /// A sample of the genes by the square of their activity, since slow genes agree with anything.
     fn reference(&self) -> Vec<usize> {
-        let power = tune("POWER", 1.0);
-        let activity = |gene| (self.residuals.activity(gene).powf(power), gene);
+        let activity = |gene| (self.residuals.activity(gene).powi(2), gene);
         let mut genes: Vec<(f32, usize)> = (0..self.genes.len()).map(activity).collect();
         genes.sort_by(|a, b| b.0.total_cmp(&a.0));
         let all: f32 = genes.iter().map(|gene| gene.0).sum();
@@ -80,7 +76,7 @@ impl<'a> Scores<'a> {
         let mut correlations = Array2::zeros((rows.len(), columns.len()));
         let [a, b] = [rows, columns].map(|genes| self.standardised(genes));
         add_products(&mut correlations, a.view(), b.view());
-        Zip::from(&self.residuals.statistics(rows, &self.residuals, columns))
+        Zip::from(&self.residuals.statistics(rows, columns))
             .and(&correlations)
             .map_collect(|&statistic, &correlation| [statistic, correlation])
     }
@@ -103,24 +99,13 @@ impl<'a> Scores<'a> {
 
     pub fn tile(&self, rows: &[usize], columns: &[usize]) -> Array2<Scored> {
         let raw = self.raw(rows, columns);
-        let mode = tune("MODE", 1.0);
         Array2::from_shape_fn(raw.dim(), |(i, j)| {
             let [statistic, correlation] = raw[[i, j]];
             let scales = [self.scales[rows[i]], self.scales[columns[j]]];
             Scored {
-                z: {
-                    let [a, b] = scales.map(|of| of.bulk);
-                    (statistic - (a.centre + b.centre) / 2.0)
-                        / if mode == 0.0 {
-                            a.scale.max(b.scale)
-                        } else if mode == 1.0 {
-                            (a.scale * a.scale + b.scale * b.scale - 1.0).sqrt()
-                        } else {
-                            a.scale * b.scale
-                        }
-                },
+                z: Spread::by_both(scales.map(|of| of.bulk), statistic),
                 score: Spread::mean_of(scales.map(|of| of.statistic), statistic)
-                    + self.likeness * Spread::mean_of(scales.map(|of| of.correlation), correlation),
+                    + LIKENESS * Spread::mean_of(scales.map(|of| of.correlation), correlation),
             }
         })
     }

@@ -8,13 +8,22 @@ use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 /// How far a term may move in one round.
 const LONGEST_STEP: f32 = 1.0;
 
-/// The normal prior of a column's terms, which is cut off at `centre ± bound`.
+/// The normal prior of a column's terms.
 #[derive(Debug, Clone, Copy)]
 pub struct Prior {
     pub column: usize,
     pub centre: f32,
     pub precision: f32,
-    pub bound: f32,
+}
+
+impl Prior {
+    pub fn new(column: usize, centre: f32, precision: f32) -> Self {
+        Self {
+            column,
+            centre,
+            precision,
+        }
+    }
 }
 
 /// The other side's columns, and their products two by two.
@@ -30,17 +39,21 @@ pub struct Slopes {
 }
 
 impl Design {
-    /// Each of `rows` counts `weight` times.
-    pub fn new(rows: ArrayView2<f32>, weight: impl Fn(usize) -> f32, priors: &[Prior]) -> Self {
+    /// Each of `rows` counts `weight(row, k)` times for the column of prior `k`. It must not grow with `k`.
+    pub fn new(
+        rows: ArrayView2<f32>,
+        weight: impl Fn(usize, usize) -> f32,
+        priors: &[Prior],
+    ) -> Self {
         let term = |row: usize, k: usize| rows[[row, priors[k].column]];
         let pairs = (0..priors.len()).flat_map(|j| (0..=j).map(move |k| (j, k)));
         let pairs: Vec<(usize, usize)> = pairs.collect();
         Self {
             columns: Array2::from_shape_fn((rows.nrows(), priors.len()), |(row, k)| {
-                weight(row) * term(row, k)
+                weight(row, k) * term(row, k)
             }),
             products: Array2::from_shape_fn((rows.nrows(), pairs.len()), |(row, at)| {
-                weight(row) * term(row, pairs[at].0) * term(row, pairs[at].1)
+                weight(row, pairs[at].0) * term(row, pairs[at].0) * term(row, pairs[at].1)
             }),
         }
     }
@@ -61,7 +74,7 @@ impl Slopes {
         self
     }
 
-    /// Moves `terms` to the top of the parabola of row `row`, within their bounds.
+    /// Moves `terms` to the top of the parabola of row `row`, or as far as a step may go.
     pub fn climb(&self, row: usize, mut terms: ArrayViewMut1<f32>, priors: &[Prior]) {
         let (gradient, curvature) = (self.gradient.row(row), self.curvature.row(row));
         let start: Vec<f32> = priors.iter().map(|prior| terms[prior.column]).collect();
@@ -74,8 +87,7 @@ impl Slopes {
                 let now = terms[prior.column];
                 let slope = gradient[j] - bent - prior.precision * (now - prior.centre);
                 terms[prior.column] = (now + slope / (entry(curvature, j, j) + prior.precision))
-                    .clamp(start[j] - LONGEST_STEP, start[j] + LONGEST_STEP)
-                    .clamp(prior.centre - prior.bound, prior.centre + prior.bound);
+                    .clamp(start[j] - LONGEST_STEP, start[j] + LONGEST_STEP);
             }
         }
     }
@@ -83,15 +95,4 @@ impl Slopes {
 
 fn entry(triangle: ArrayView1<f32>, j: usize, k: usize) -> f32 {
     triangle[j.max(k) * (j.max(k) + 1) / 2 + j.min(k)]
-}
-
-impl Prior {
-    pub fn new(column: usize, centre: f32, precision: f32) -> Self {
-        Self {
-            column,
-            centre,
-            precision,
-            bound: f32::INFINITY,
-        }
-    }
 }

@@ -7,6 +7,7 @@ mod alone;
 mod descent;
 mod drive;
 mod problem;
+mod ratio;
 mod search;
 mod settle;
 mod starts;
@@ -22,6 +23,7 @@ use crate::run::Run;
 use descent::Point;
 use drive::{drive, expect_evaluations};
 pub use problem::{Fit, Problem};
+pub use ratio::{ratio_tests, Question};
 use search::Search;
 use settle::settle;
 

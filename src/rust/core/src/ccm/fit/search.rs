@@ -21,14 +21,23 @@ pub struct Search<'a, 'b> {
 }
 
 impl<'a, 'b> Search<'a, 'b> {
-    pub fn new(problem: Problem<'a>, mut start: Vec<f64>, inverse_hessian: DMatrix<f64>) -> Self {
-        problem.fixed.iter().for_each(|&k| start[k] = 0.0);
+    pub fn new(problem: Problem<'a>, start: Vec<f64>, inverse_hessian: DMatrix<f64>) -> Self {
         let in_lanes = problem.genes.len() <= lanes::MAX_GENES;
         let tolerance = if in_lanes {
             TOLERANCE
         } else {
             COMMUNITY_TOLERANCE
         };
+        Self::within(tolerance, problem, start, inverse_hessian)
+    }
+
+    pub fn within(
+        tolerance: f64,
+        problem: Problem<'a>,
+        mut start: Vec<f64>,
+        inverse_hessian: DMatrix<f64>,
+    ) -> Self {
+        problem.fixed.iter().for_each(|&k| start[k] = 0.0);
         Self {
             problem,
             descent: Descent::new(start, inverse_hessian.data.into(), tolerance),

@@ -5,24 +5,25 @@ mod regression;
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
-use super::background::{Background, Branches, Brownian, Residuals};
+use super::background::{Branches, Brownian};
 use crate::ccm::profile::Profile;
 use crate::error::Result;
-use crate::pairs::TILE;
 use crate::run::Run;
 pub use regression::Effect;
 use regression::Regression;
 
 const BATCH: usize = 64;
 
-/// For each gene, its effect on each column of `traits`. NaN is unknown.
+/// For each gene, its effect on each column of `traits`; and each trait's degrees of freedom.
+///
+/// `traits` and `covariates` have a row for each tip, with NaN for what is unknown.
 pub fn effects(
     tree: &Branches,
     genes: &[&Profile],
     traits: ArrayView2<f32>,
     covariates: ArrayView2<f32>,
     run: &Run,
-) -> Result<Vec<Vec<Effect>>> {
+) -> Result<(Vec<Vec<Effect>>, Vec<usize>)> {
     let regression = |k| Regression::new(tree, traits.column(k), covariates);
     let regressions: Vec<Regression> = (0..traits.ncols())
         .into_par_iter()
@@ -41,7 +42,11 @@ pub fn effects(
         run.advance(1);
         Ok(effects)
     });
-    Ok(batches.collect::<Result<Vec<_>>>()?.concat())
+    let effects = batches.collect::<Result<Vec<_>>>()?.concat();
+    Ok((
+        effects,
+        regressions.iter().map(Regression::freedom).collect(),
+    ))
 }
 
 /// A column of 0 and 1 for each gene. An unknown state is filled in from the genome's relatives.
@@ -59,20 +64,4 @@ fn states(tree: &Branches, genes: &[&Profile]) -> Array2<f32> {
         }
     }
     states
-}
-
-/// The statistic of each of the background's `genes` with each two-state trait.
-pub fn statistics(
-    background: &Background,
-    genes: &[usize],
-    traits: &[Profile],
-    run: &Run,
-) -> Result<Vec<Array2<f32>>> {
-    let all: Vec<usize> = (0..traits.len()).collect();
-    let traits = Residuals::new(&background.outsiders(traits, run)?, &all, run)?;
-    let tiles = genes.par_chunks(TILE).map(|genes| {
-        let rows: Vec<usize> = (0..genes.len()).collect();
-        Ok(Residuals::new(background, genes, run)?.statistics(&rows, &traits, &all))
-    });
-    tiles.collect()
 }
