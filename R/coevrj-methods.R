@@ -137,7 +137,8 @@ describe_pairs <- function(fit, about) {
       ", ", sum(pairs$probability > 0.5), " above 0.5"
     ),
     if (any(sure)) {
-      sprintf("Expected false discovery rate above 0.95: %.1f%%", 100 * max(pairs$q[sure]))
+      rate <- signif(100 * max(pairs$q[sure]), 1L)
+      paste0("False discovery rate above 0.95, if the model is right: ", rate, "%")
     },
     paste(
       "Probability that there are no pairs:",

@@ -10,6 +10,7 @@
 #' @param reference The name of a sequence, in whose own numbering to give the sites.
 #' @return A data frame with the columns
 #'   * `site1`, `site2`: columns of the alignment, the lesser first;
+#'   * `position1`, `position2`, with a `reference`: the sites' places in it, or `NA` at its gaps;
 #'   * `probability`: the share of draws that hold the pair;
 #'   * `profile`: its commonest profile, such as `"AT,CG"`; `NA` under `"rna"`;
 #'   * `bayes_factor`: the paper's, which is the pair's posterior odds over its odds if the sampled
@@ -19,7 +20,6 @@
 #'   * `in_structure`, if the alignment came with known pairs: whether the pair is one of them;
 #'   * `q`: the expected share of false pairs, among those that are at least as probable;
 #'   * `n_sequences`: how many sequences show both bases, without gap or ambiguity;
-#'   * `position1`, `position2`, with a `reference`: the sites' places in it, or `NA` at its gaps;
 #'   * `part1`, `part2`, if the alignment has parts;
 #'   * `codon_position1`, `codon_position2`, if it has codons: 1, 2 or 3.
 #' @examples
@@ -32,7 +32,8 @@
 coevrj_pairs <- function(fit, min_probability = 0.01, reference = NULL) {
   fit <- check_fit(fit)
   min_probability <- check_number(min_probability, 0, 1)
-  pairs <- pair_table(do.call(c, kept_draws(fit, "pairs")), fit$n_sites, profiles = TRUE)
+  draws <- do.call(c, kept_draws(fit, "pairs"))
+  pairs <- pair_table(draws, fit$n_sites, profiles = TRUE)
   prior <- sum(pairs$probability) / choose(fit$n_sites, 2)
   pairs <- pairs[order(-pairs$probability, pairs$key), ]
   pairs <- pairs[pairs$probability >= min_probability, ]
@@ -43,7 +44,9 @@ coevrj_pairs <- function(fit, min_probability = 0.01, reference = NULL) {
     pairs$in_structure <- pairs$key %in% pair_keys(fit$structure, fit$n_sites)
   }
   n_as_probable <- rank(-pairs$probability, ties.method = "max")
-  pairs$q <- cumsum(1 - pairs$probability)[n_as_probable] / n_as_probable
+  # Jeffreys's estimate, since even a pair that every draw holds is not certain.
+  absent <- ((1 - pairs$probability) * length(draws) + 0.5) / (length(draws) + 1)
+  pairs$q <- cumsum(absent)[n_as_probable] / n_as_probable
   pairs$n_sequences <- sequences_showing(pairs, fit$spec$bases)
   of_sites <- Filter(length, list(
     position = if (!is.null(reference)) {
@@ -55,7 +58,8 @@ coevrj_pairs <- function(fit, min_probability = 0.01, reference = NULL) {
   for (name in names(of_sites)) {
     pairs[paste0(name, 1:2)] <- list(of_sites[[name]][pairs$site1], of_sites[[name]][pairs$site2])
   }
-  new_table(as.list(pairs)[names(pairs) != "key"])
+  first <- grep("^(site|position)", names(pairs), value = TRUE)
+  new_table(as.list(pairs)[setdiff(union(first, names(pairs)), "key")])
 }
 
 significant_probability <- 0.95

@@ -52,17 +52,16 @@ check_partition <- function(partition, n_sites, call) {
 }
 
 # A factor that joins the columns that are in just the same sets, such as one gene's third
-# positions. Those in none are "other".
+# positions. It is named by those of the sets that hold no other of them, or else "other".
 membership <- function(sets, n_sites) {
-  label <- character(n_sites)
-  first <- rep(Inf, n_sites)
-  for (i in seq_along(sets)) {
-    columns <- sets[[i]]
-    label[columns] <- paste0(label[columns], ifelse(first[columns] < i, "+", ""), names(sets)[[i]])
-    first[columns] <- pmin(first[columns], i)
-  }
-  label[is.infinite(first)] <- make.unique(c(names(sets), "other"))[[length(sets) + 1L]]
-  factor(label, unique(label[order(first)]))
+  holds <- matrix(vapply(sets, `%in%`, logical(n_sites), x = seq_len(n_sites)), n_sites)
+  within <- crossprod(holds) == lengths(sets)
+  # Of equal sets, the first gives the name.
+  within <- within & (!t(within) | upper.tri(within))
+  named <- holds & !(holds %*% within)
+  label <- apply(named, 1L, function(is_named) paste(names(sets)[is_named], collapse = "+"))
+  label[!nzchar(label)] <- make.unique(c(names(sets), "other"))[[length(sets) + 1L]]
+  factor(label, unique(label[order(max.col(cbind(named, TRUE), "first"))]))
 }
 
 by_codon <- function(part, codon) {

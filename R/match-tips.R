@@ -40,12 +40,6 @@ compare_tips <- function(names, tips, unit, source, call) {
   list(both = both, only_data = only_data, only_tree = only_tree)
 }
 
-# The `tips`, of which those that differ from one of `names` only as ape reads them take that name.
-spelled_as <- function(tips, names) {
-  found <- match(plain_names(tips), plain_names(names))
-  replace(tips, !is.na(found), names[found[!is.na(found)]])
-}
-
 # Names as they are compared. ape keeps the quotes that Newick puts around a label with spaces or
 # punctuation, and users copy them from there into their tables. Every validator applies this.
 plain_names <- function(names) {

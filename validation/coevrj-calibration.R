@@ -55,7 +55,7 @@ with_rna_pairs <- function() {
     alignment <- do.call(coevrj_simulate, c(settings, values))
     if (length(ape::seg.sites(alignment)) == 12L) break
   }
-  priors <- coevrj_priors(branch_rate = 5, pair_rate = 0)
+  priors <- coevrj_priors(branch_rate = 5, pair_rate = 0, stacking = FALSE)
   fit <- sample_posterior(alignment, pair_model = "rna", site_model = "jc", priors = priors)
   ranks(fit, c(
     tree_length = sum(tree$edge.length), n_pairs = n_pairs, unlist(values[1:4]),

@@ -6,7 +6,7 @@ test_that("probabilities and Bayes factors follow the paper", {
   expect_equal(found$probability, c(199, 3) / 200)
   expect_equal(found$bayes_factor, c(199, 3 / 197) / (prior / (1 - prior)))
   expect_identical(found$significant, c(TRUE, FALSE))
-  expect_equal(found$q, c(1, 99) / 200)
+  expect_equal(found$q, c(1.5, 99.5) / 201)
   expect_identical(found$profile, c("AA,CC", "AA,CC"))
   expect_named(coevrj_pairs(with_pairs(coevolved_fit, list(NULL))), names(found))
   expect_error(coevrj_pairs(found), class = "coevrs_error_argument")

@@ -49,6 +49,8 @@ test_that("parts come from the file, or from the user", {
   named <- function(parts) parts$names[parts$of]
   overlapping <- parts_of(with_sites(coevolved$alignment, charsets = list(a = 1:60, b = 51:100)))
   expect_identical(named(overlapping), rep(c("a", "a+b", "b", "other"), c(50L, 10L, 40L, 20L)))
+  nested <- list(all = 1:120, same = 1:120, start = 1:20)
+  expect_identical(parts_of(with_sites(coevolved$alignment, NULL, nested))$names, c("all", "start"))
   with_rna <- with_sites(coding[, c(1:600, 3L * 201:300)], charsets = sets["gene"])
   expect_identical(parts_of(with_rna)$names, c(paste0("gene_codon", 1:3), "other"))
   expect_null(parts_of(with_rna, "none")$names)
