@@ -34,7 +34,7 @@ summary.coevrj <- function(object, ...) {
 move_names <- c(
   "branch length", "interchange", "prune and regraft", "site parameters", "pair parameters",
   "birth or death", "partner exchange", "mix two pairs", "merge or split", "profile", "swap chains",
-  "grow or trim a helix"
+  "grow or trim a helix", "pair rates"
 )
 
 #' @export

@@ -23,6 +23,7 @@ site has two partners.}
 A data frame with the columns
 \itemize{
 \item \code{site1}, \code{site2}: columns of the alignment, the lesser first;
+\item \code{position1}, \code{position2}, with a \code{reference}: the sites' places in it, or \code{NA} at its gaps;
 \item \code{probability}: the share of draws that hold the pair;
 \item \code{profile}: its commonest profile, such as \code{"AT,CG"}; \code{NA} under \code{"rna"};
 \item \code{bayes_factor}: the paper's, which is the pair's posterior odds over its odds if the sampled
@@ -32,7 +33,6 @@ draw holds the pair;
 \item \code{in_structure}, if the alignment came with known pairs: whether the pair is one of them;
 \item \code{q}: the expected share of false pairs, among those that are at least as probable;
 \item \code{n_sequences}: how many sequences show both bases, without gap or ambiguity;
-\item \code{position1}, \code{position2}, with a \code{reference}: the sites' places in it, or \code{NA} at its gaps;
 \item \code{part1}, \code{part2}, if the alignment has parts;
 \item \code{codon_position1}, \code{codon_position2}, if it has codons: 1, 2 or 3.
 }

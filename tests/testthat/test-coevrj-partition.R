@@ -13,15 +13,15 @@ test_that("codon positions do not pass for pairs, and true pairs among them are 
   expect_equal(mean(coef(fit)[paste0("part_rate[codon", 1:3, "]")]), 1)
 
   tree <- ape::multi2di(coevrj_consensus(fit))
-  planted <- withr::with_seed(1L, coevrj_simulate(tree, 2L, 1L, nu = 8))
+  planted <- withr::with_seed(1L, coevrj_simulate(tree, 12L, 6L))
   cells <- ape::as.character.DNAbin(gene)
-  cells[, c(10L, 101L)] <- ape::as.character.DNAbin(planted)[rownames(cells), ]
+  cells[, 1:12] <- ape::as.character.DNAbin(planted)[rownames(cells), ]
   fit <- short_coevrj(cells, runs = 1, partition = "codon")
   found <- coevrj_pairs(fit, 0.9)
-  expect_equal(
-    as.list(found[c("site1", "site2", "part2", "codon_position1", "codon_position2")]),
-    list(site1 = 10, site2 = 101, part2 = "codon2", codon_position1 = 1, codon_position2 = 2)
-  )
+  expect_gte(nrow(found), 5L)
+  expect_in(pair_keys(found, 450L), pair_keys(attr(planted, "pairs"), 450L))
+  expect_equal(found$codon_position1, (found$site1 - 1L) %% 3L + 1L)
+  expect_identical(found$part2, paste0("codon", found$codon_position2))
   expect_equal(
     fresh_log_lik(fit, cells, 5L, partition = "codon"), scalar_draws(fit)[[5L, 1L, "log_lik"]]
   )

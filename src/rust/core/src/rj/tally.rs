@@ -21,11 +21,13 @@ pub enum Move {
     Swap,
     /// Birth or death of a pair that is stacked on another.
     Stack,
+    /// A jump of ν and the pairs' gamma shape.
+    PairRates,
 }
 
 /// For each [`Move`], how often it was proposed, and how often accepted.
 #[derive(Debug, Clone, Default)]
-pub struct Tally(pub [[u64; 2]; 12]);
+pub struct Tally(pub [[u64; 2]; 13]);
 
 impl Tally {
     pub fn record(&mut self, kind: Move, accepted: bool) -> bool {

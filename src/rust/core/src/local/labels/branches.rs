@@ -5,27 +5,13 @@ use std::collections::HashMap;
 use rand::RngCore;
 
 use crate::rng::stream;
+use crate::tree::splits::tip_key;
 use crate::tree::Tree;
-
-/// The exclusive or of the tips' keys below each node.
-fn keys_below(tree: &Tree, tip_keys: impl Iterator<Item = u64>) -> Vec<u64> {
-    let mut keys: Vec<u64> = tip_keys.collect();
-    keys.resize(tree.n_nodes(), 0);
-    for &e in tree.preorder().iter().rev() {
-        let edge = tree.edges()[e];
-        keys[edge.parent] ^= keys[edge.child];
-    }
-    keys
-}
-
-fn key_of(species: usize) -> u64 {
-    stream(0, species as u64).next_u64()
-}
 
 /// A key for each node, equal in two trees when the same species lie below it. Nodes with one
 /// child are told apart by their height above it.
 pub fn clade_keys(tree: &Tree, species: &[usize]) -> Vec<u64> {
-    let mut keys = keys_below(tree, species.iter().map(|&s| key_of(s)));
+    let mut keys = tree.keys_below(species.iter().map(|&s| tip_key(s)));
     for &e in tree.preorder().iter().rev() {
         let edge = tree.edges()[e];
         if tree.edges_below(edge.parent).len() == 1 {
@@ -33,16 +19,6 @@ pub fn clade_keys(tree: &Tree, species: &[usize]) -> Vec<u64> {
         }
     }
     keys
-}
-
-/// A key for the split that each edge makes, whatever the root; 0 if one side has no keyed tip.
-fn split_keys(tree: &Tree, tip_keys: impl Iterator<Item = u64>) -> Vec<u64> {
-    let below = keys_below(tree, tip_keys);
-    let all = below[tree.root()];
-    tree.edges()
-        .iter()
-        .map(|edge| below[edge.child].min(all ^ below[edge.child]))
-        .collect()
 }
 
 fn tally(keys: &[u64]) -> HashMap<u64, usize> {
@@ -61,7 +37,7 @@ fn firsts(keys: &[u64]) -> Vec<usize> {
 
 /// For each edge, the first that makes the same split. The two edges of a root are one branch.
 pub fn same_splits(tree: &Tree) -> Vec<usize> {
-    firsts(&split_keys(tree, (0..tree.n_tips()).map(key_of)))
+    firsts(&tree.split_keys((0..tree.n_tips()).map(tip_key)))
 }
 
 /// A gene tree's edge lengths, carried over to the edges of the species tree.
@@ -85,13 +61,10 @@ pub fn project(tree: &Tree, gene: &Tree, species: &[Option<usize>]) -> Projectio
     species
         .iter()
         .flatten()
-        .for_each(|&tip| present[tip] = key_of(tip));
-    let complete = split_keys(tree, (0..tree.n_tips()).map(key_of));
-    let restricted = split_keys(tree, present.iter().copied());
-    let own = split_keys(
-        gene,
-        species.iter().map(|tip| tip.map_or(0, |tip| present[tip])),
-    );
+        .for_each(|&tip| present[tip] = tip_key(tip));
+    let complete = tree.split_keys((0..tree.n_tips()).map(tip_key));
+    let restricted = tree.split_keys(present.iter().copied());
+    let own = gene.split_keys(species.iter().map(|tip| tip.map_or(0, |tip| present[tip])));
     let (complete_counts, restricted_counts) = (tally(&complete), tally(&restricted));
     let mut troubled = vec![false; gene.n_nodes()];
     for (edge, key) in gene.edges().iter().zip(&own) {

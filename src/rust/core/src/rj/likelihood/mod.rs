@@ -52,6 +52,11 @@ impl Scope {
         pairs: true,
     };
 
+    pub const PAIRS: Scope = Scope {
+        parts: Parts::None,
+        pairs: true,
+    };
+
     fn covers(self, part: usize) -> bool {
         self.parts == Parts::All || self.parts == Parts::One(part)
     }
@@ -121,20 +126,32 @@ impl<'a> Likelihood<'a> {
         let n_classes = self.model.n_classes();
         let (whole, held) = self.pairs.split_at_mut(n_classes);
         for (class, block) in whole.iter_mut().enumerate() {
-            let rates = block.columns.process.rates.clone();
-            let values: [Vec<f64>; 4] = std::array::from_fn(|category| {
-                block.columns.process.rates = vec![rates[category]];
-                held[category * n_classes + class].columns.process = block.columns.process.clone();
-                block.by_column(plan, 1.0).0.to_vec()
-            });
+            let rates: [f64; 4] = std::array::from_fn(|c| block.columns.process.rates[c]);
+            for (category, rate) in rates.into_iter().enumerate() {
+                let process = &mut held[category * n_classes + class].columns.process;
+                *process = block.columns.process.clone();
+                process.rates = vec![rate];
+            }
+            let values = at_rates(block, plan, rates);
             block.columns.clear();
             let members = pairs.iter().filter(|pair| pair.profile.class() == class);
-            for (column, pair) in members.enumerate() {
-                let category = choose(values.each_ref().map(|values| values[column]));
-                let block = &mut held[category * n_classes + class];
+            for (pair, values) in members.zip(values) {
+                let block = &mut held[choose(values) * n_classes + class];
                 block.columns.push(self.alignment, pair);
             }
         }
+    }
+
+    /// The log-likelihood of every pair, if it had each of `rates` in turn.
+    pub fn pairs_at_rates<const N: usize>(
+        &mut self,
+        plan: &Plan,
+        rates: [f64; N],
+    ) -> Vec<[f64; N]> {
+        let blocks = self.pairs.iter_mut();
+        blocks
+            .flat_map(|block| at_rates(block, plan, rates))
+            .collect()
     }
 
     fn load_sites(&mut self, parameters: &Parameters, pairs: &[Pair]) {
@@ -229,6 +246,26 @@ impl<'a> Likelihood<'a> {
         self.sites.iter_mut().for_each(AnyBlock::roll_back);
         self.pairs.iter_mut().for_each(AnyBlock::roll_back);
     }
+}
+
+fn at_rates<const N: usize>(
+    block: &mut Block<Pairs>,
+    plan: &Plan,
+    rates: [f64; N],
+) -> Vec<[f64; N]> {
+    let mut values = vec![[0.0; N]; block.columns.weights().len()];
+    if values.is_empty() {
+        return values;
+    }
+    let own = block.columns.process.rates.clone();
+    for (i, rate) in rates.into_iter().enumerate() {
+        block.columns.process.rates = vec![rate];
+        for (values, &value) in values.iter_mut().zip(block.by_column(plan, 1.0).0) {
+            values[i] = value;
+        }
+    }
+    block.columns.process.rates = own;
+    values
 }
 
 /// Cuts the patterns of each part into blocks of about one size.

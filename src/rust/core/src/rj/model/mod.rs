@@ -9,7 +9,7 @@
 //! A pair's state is `4 * first + second`, with the bases in the order A, C, G, T.
 
 mod census;
-mod gamma;
+pub mod gamma;
 mod parameters;
 mod profile;
 mod reversible;

@@ -5,6 +5,7 @@ pub mod accept;
 mod branch;
 mod climb;
 mod fitted;
+mod pair_rates;
 pub mod pairs;
 mod parameters;
 mod rearrange;
@@ -35,6 +36,7 @@ impl Chain<'_, '_> {
             self.move_tree();
         }
         self.move_parameters(tuning, adapt);
+        self.jump_pair_rates();
         if let Some(candidates) = candidates {
             self.move_pairs(candidates);
         }

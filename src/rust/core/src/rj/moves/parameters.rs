@@ -76,10 +76,7 @@ impl<'a> Block<'a> {
             };
         } else {
             (keys, pace) = (Name::OF_PAIRS.map(Key::from).to_vec(), None);
-            affects = Scope {
-                parts: Parts::None,
-                pairs: true,
-            };
+            affects = Scope::PAIRS;
         }
         keys.retain(|key| problem.priors.contains_key(&key.name));
         Self {

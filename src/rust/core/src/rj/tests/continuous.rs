@@ -189,3 +189,52 @@ fn holding_the_pairs_categories_keeps_the_posterior_of_the_tree() {
         (total / ITERATIONS as f64 * moments[0] / moments[1] - 1.0).abs() / 0.04
     });
 }
+
+#[test]
+fn jumps_reach_the_posterior_of_the_pairs_rates() {
+    const ITERATIONS: usize = 5000;
+    let data = alignment(&[
+        "GGGGGGGA", "CCCCCCCT", "GACTGACG", "CTGACTGC", "AAGGGGAA", "TTCCCCTT",
+    ]);
+    let mut problem = problem(data, model(SiteModel::JukesCantor, PairModel::Rna, true));
+    problem.priors = priors(&[Name::Nu, Name::PairShape]);
+    // A prior that the data contradict, so that their weight shows.
+    problem.priors.insert(
+        Name::Nu,
+        Prior::Gamma {
+            shape: 4.0,
+            rate: 4.0,
+        },
+    );
+    let pairs = [[0, 1], [2, 3], [4, 5]].map(|sites| Pair {
+        sites,
+        profile: CoevProfile::NONE,
+    });
+    let (tree, mut sums) = (random_tree(8, 1), [0.0; 3]);
+    for i in 0..15 * 15 {
+        let x = [i % 15, i / 15].map(|step| 0.4 * f64::from(step) - 2.4);
+        let (mut values, mut ln_prior) = (parameters(), 0.0);
+        for (name, x) in [Name::Nu, Name::PairShape].into_iter().zip(x) {
+            values.set_coordinates(name, &[x]);
+            ln_prior += problem.priors[&name].ln_density(&[x]);
+        }
+        let ln_likelihood = naive::total(&tree, &problem.alignment, problem.model, &values, &pairs);
+        for (sum, x) in sums.iter_mut().zip([x[0], x[1], 1.0]) {
+            *sum += x * (ln_prior + ln_likelihood).exp();
+        }
+    }
+    let targets = [sums[0] / sums[2], sums[1] / sums[2]];
+    assert_needs(Term::Hastings, "Pair rates", || {
+        let mut sums = [0.0; 2];
+        with_chain(&problem, &tree, |chain| {
+            chain.state.pairs = pairs.to_vec();
+            chain.work.load(chain.state);
+            for _ in 0..ITERATIONS {
+                chain.jump_pair_rates();
+                sums[0] += chain.state.parameters[Name::Nu][0].ln();
+                sums[1] += chain.state.parameters[Name::PairShape][0].ln();
+            }
+        });
+        worst(&sums, ITERATIONS, &targets) / 0.06
+    });
+}
