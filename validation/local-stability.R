@@ -1,6 +1,7 @@
 # Whether the modules of public data change with the seed, the root, or the genes' names, which set
 # the order of the work. Usage: Rscript validation/local-stability.R [runs], with COEVRS_DATA set.
 library(coevrs)
+`%||%` <- rlang::`%||%`
 runs <- seq_len(as.integer(c(commandArgs(TRUE), 10L)[[1L]]))
 path <- function(...) file.path(Sys.getenv("COEVRS_DATA"), "labels", ...)
 
@@ -11,10 +12,10 @@ compare <- function(name, results) {
     lapply(results[[i]]$genes[results[[i]]$p < 1e-4], function(genes) {
       vapply(results[-i], function(other) max(0, vapply(other$genes, jaccard, 1, genes)), 1)
     })
-  }))
+  })) %||% NA
   cat(sprintf(
     "%-16s modules: %s; Jaccard index: least %.2f, mean %.2f, share of 0.9 or more %.2f\n", name,
-    toString(vapply(results, nrow, 1L)), min(indices, 1), mean(indices), mean(indices >= 0.9)
+    toString(vapply(results, nrow, 1L)), min(indices), mean(indices), mean(indices >= 0.9)
   ))
 }
 

@@ -1,6 +1,10 @@
 //! What the genes' own rates leave unexplained, and the correlations of that.
 
-use ndarray::{azip, Array1, Array2, Axis};
+use std::iter::zip;
+
+use ndarray::Array2;
+
+use crate::simd::{vectorised, Width};
 
 /// Residuals are clipped here, so that one wild label cannot make a correlation.
 const LARGEST: f32 = 3.0;
@@ -28,37 +32,52 @@ impl Residuals {
         let (mean, variance) = ((sum / n) as f32, (squares / n - (sum / n).powi(2)) as f32);
         let scale = variance.sqrt().recip();
         means.mapv_inplace(|x| ((x - mean) * scale).clamp(-LARGEST, LARGEST));
-        doubts /= variance;
+        // Without ties the memory stays untouched, and so costs nothing.
+        (doubts.iter_mut().filter(|doubt| **doubt > 0.0)).for_each(|doubt| *doubt /= variance);
     }
 
     /// Each gene's residuals on `units` as a column: centred, weighted and scaled, so that the
     /// product of two is their correlation. A missing label gives 0.
     pub fn directions(&self, units: &[usize], weights: &[f64]) -> Array2<f32> {
-        let mut block = self.means.select(Axis(0), units);
-        let [mut counts, mut totals, mut means, mut scales] =
-            [(); 4].map(|()| Array1::<f32>::zeros(block.ncols()));
-        for (row, &unit) in block.outer_iter().zip(units) {
-            let (w, doubts) = (weights[unit] as f32, self.doubts.row(unit));
-            azip!((&x in row, &doubt in doubts, n in &mut counts, total in &mut totals,
-                   sum in &mut means, squares in &mut scales) {
-                let (seen, x) = if x.is_nan() { (0.0, 0.0) } else { (1.0, x) };
-                (*n, *total) = (*n + seen, *total + seen * w);
-                (*sum, *squares) = (*sum + w * x, *squares + w * (x * x + seen * doubt));
-            });
-        }
-        azip!((&n in &counts, &total in &totals, mean in &mut means, scale in &mut scales) {
-            *mean /= total.max(1e-9);
-            let squares = *scale - total * *mean * *mean;
-            let usable = n >= FEWEST_UNITS as f32 && squares > 1e-4;
-            *scale = if usable { squares.sqrt().recip() } else { 0.0 };
+        let n_genes = self.means.ncols();
+        let mut block = Vec::with_capacity(units.len() * n_genes);
+        let [mut counts, mut totals, mut means, mut scales] = [(); 4].map(|()| vec![0.0; n_genes]);
+        vectorised!(Width::widest(), |_simd| {
+            for &unit in units {
+                let ([row, doubts], w) = (self.on(unit), weights[unit] as f32);
+                let sums = zip(zip(&mut counts, &mut totals), zip(&mut means, &mut scales));
+                for ((&x, doubt), ((n, total), (sum, squares))) in zip(zip(row, doubts), sums) {
+                    let (seen, x) = if x.is_nan() { (0.0, 0.0) } else { (1.0, x) };
+                    (*n, *total) = (*n + seen, *total + seen * w);
+                    (*sum, *squares) = (*sum + w * x, *squares + w * (x * x + doubt));
+                }
+            }
+            for ((n, total), (mean, scale)) in
+                zip(zip(counts, totals), zip(&mut means, &mut scales))
+            {
+                *mean /= f32::max(total, 1e-9);
+                let squares = *scale - total * *mean * *mean;
+                let usable = n >= FEWEST_UNITS as f32 && squares > 1e-4;
+                *scale = if usable { 1.0 / squares.sqrt() } else { 0.0 };
+            }
+            for &unit in units {
+                let (start, root) = (block.len(), weights[unit].sqrt() as f32);
+                block.extend_from_slice(self.on(unit)[0]);
+                for (x, (mean, scale)) in zip(&mut block[start..], zip(&means, &scales)) {
+                    *x = if x.is_nan() {
+                        0.0
+                    } else {
+                        (*x - mean) * scale * root
+                    };
+                }
+            }
         });
-        for (row, &unit) in block.outer_iter_mut().zip(units) {
-            let root = weights[unit].sqrt() as f32;
-            azip!((x in row, &mean in &means, &scale in &scales) {
-                *x = if x.is_nan() { 0.0 } else { (*x - mean) * scale * root };
-            });
-        }
-        block
+        Array2::from_shape_vec((units.len(), n_genes), block).expect("a row for each unit")
+    }
+
+    /// The means and the doubts on one unit.
+    pub fn on(&self, unit: usize) -> [&[f32]; 2] {
+        [&self.means, &self.doubts].map(|all| all.row(unit).to_slice().expect("standard layout"))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::local::context::Context;
 use crate::local::module::{best_of, Module};
 use crate::local::residuals::effective_units;
 use crate::run::Run;
+use crate::simd::{vectorised, Width};
 
 /// The windows that cover the tree have at least this many units, and then half as many again.
 const SMALLEST_PIECE: usize = 8;
@@ -22,6 +23,7 @@ const CHANCE_NEIGHBOURS: f64 = 3.0;
 const MOST_SEEDS: usize = 32;
 /// Genes are compared with the anchors this many at a time, which keeps the work in the cache.
 const TILE: usize = 256;
+const LANES: usize = 16;
 
 /// Seeds on the whole tree, and on its pieces of every size.
 pub fn in_pieces(cx: Context, run: &Run) -> Result<Vec<Module>> {
@@ -83,7 +85,7 @@ fn neighbourhoods(
     let t = student.inverse_cdf(1.0 - (CHANCE_NEIGHBOURS / n_genes as f64).min(0.1));
     let cut = (t / (degrees + t * t).sqrt()) as f32;
     let of_anchors = genes.select(Axis(1), anchors);
-    let mut surplus = vec![[0.0_f32; 8]; anchors.len()];
+    let mut surplus = vec![[0.0_f32; LANES]; anchors.len()];
     let mut products = Array2::zeros((anchors.len(), TILE));
     for tile in genes.axis_chunks_iter(Axis(1), TILE) {
         run.check()?;
@@ -91,19 +93,21 @@ fn neighbourhoods(
         let mut used = products.slice_mut(s![.., ..tile.ncols()]);
         general_mat_mul(1.0, &of_anchors.t(), &tile, 0.0, &mut used);
         let rows = products.as_slice().expect("standard layout").chunks(TILE);
-        for (total, row) in surplus.iter_mut().zip(rows) {
-            let mut sums = *total;
-            for lanes in row.chunks_exact(8) {
-                for (sum, &r) in sums.iter_mut().zip(lanes) {
-                    *sum += if r > cut { r - cut } else { 0.0 };
+        vectorised!(Width::widest(), |_simd| {
+            for (total, row) in surplus.iter_mut().zip(rows) {
+                let mut sums = *total;
+                for lanes in row.chunks_exact(LANES) {
+                    for (sum, &r) in sums.iter_mut().zip(lanes) {
+                        *sum += if r > cut { r - cut } else { 0.0 };
+                    }
                 }
+                *total = sums;
             }
-            *total = sums;
-        }
+        });
     }
     // The anchor is among its own neighbours. The slope turns a correlation into nats.
     let slope = degrees * f64::from(cut / (1.0 - cut * cut));
-    let nats = |sums: &[f32; 8]| slope * f64::from(sums.iter().sum::<f32>() - (1.0 - cut));
+    let nats = |sums: &[f32; LANES]| slope * f64::from(sums.iter().sum::<f32>() - (1.0 - cut));
     let mut ranked: Vec<(f64, usize)> = surplus.iter().map(nats).zip(anchors.to_vec()).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut seeds: Vec<Module> = Vec::new();
@@ -112,9 +116,10 @@ fn neighbourhoods(
             break;
         }
         if !seeds.iter().any(|seed| seed.genes.contains(&anchor)) {
-            let mut correlations = ndarray::Array1::zeros(n_genes);
-            for (row, &x) in genes.outer_iter().zip(genes.column(anchor)) {
-                correlations.scaled_add(x, &row);
+            let mut correlations = vec![0.0; n_genes];
+            for row in genes.as_slice().expect("standard layout").chunks(n_genes) {
+                let own = row[anchor];
+                (correlations.iter_mut().zip(row)).for_each(|(sum, x)| *sum += own * x);
             }
             let near = (0..n_genes).filter(|&gene| correlations[gene] > cut);
             seeds.push(Module::new(near.collect(), units.to_vec(), 0.0).scored(score));

@@ -90,7 +90,7 @@ impl Measure for Correlation {
 
     /// Alternates between the best members for the units and the best units for the members.
     fn climb(&self, cx: Context, mut module: Module) -> Option<Module> {
-        let mut last = None;
+        let mut last: Option<Module> = None;
         for step in 0..MAX_STEPS {
             let before = module.clone();
             module.genes = members(cx, &module);
@@ -98,7 +98,12 @@ impl Measure for Correlation {
                 break;
             }
             if step > 0 && cx.is_large_enough(&module) {
-                last = Some(module.clone());
+                let score = analytic_score(cx, &module);
+                let has_stalled = last.as_ref().is_some_and(|last| score <= last.score);
+                if has_stalled && score < LEAST_SCORE {
+                    break;
+                }
+                last = Some(module.clone().scored(score));
             }
             module.units = cx.layout.best_connected(&unit_gains(cx, &module), CUT);
             let is_steady = module.genes == before.genes && module.units == before.units;
@@ -106,8 +111,7 @@ impl Measure for Correlation {
                 break;
             }
         }
-        let score = analytic_score(cx, last.as_ref()?);
-        Some(last?.scored(score))
+        last
     }
 
     fn least_score(&self, cx: Context) -> f64 {

@@ -6,6 +6,7 @@ use crate::local::context::Context;
 use crate::local::module::Module;
 use crate::local::observed::{is_most, moments};
 use crate::local::residuals::normal_score;
+use crate::simd::{vectorised, Width};
 
 /// The weighted sums behind a regression of y on t.
 #[derive(Debug, Default, Clone, Copy)]
@@ -39,33 +40,35 @@ impl Sums {
         weights: &[f64],
     ) -> Vec<Self> {
         // One array for each sum, in single precision, so that the loop over genes is vectorised.
-        const TILE: usize = 256;
+        const TILE: usize = 512;
         let mut all = Vec::with_capacity(values.ncols());
         for start in (0..values.ncols()).step_by(TILE) {
             let width = TILE.min(values.ncols() - start);
             let [mut count, mut n, mut nn, mut t, mut y, mut tt, mut ty, mut yy] =
                 [[0.0_f32; TILE]; 8];
-            for ((&unit, &value), &weight) in units.iter().zip(template).zip(weights) {
-                if value.is_nan() {
-                    continue;
+            vectorised!(Width::widest(), |_simd| {
+                for ((&unit, &value), &weight) in units.iter().zip(template).zip(weights) {
+                    if value.is_nan() {
+                        continue;
+                    }
+                    let row = values.row(unit).to_slice().expect("standard layout");
+                    let (value, weight) = (value as f32, weight as f32);
+                    let doubts = doubts.and_then(|all| all.row(unit).to_slice());
+                    let doubts = doubts.map_or(&[0.0; TILE][..], |row| &row[start..]);
+                    for ((g, &x), doubt) in (0..TILE).zip(&row[start..][..width]).zip(doubts) {
+                        let x = x.into() as f32;
+                        let (seen, x) = if x.is_nan() { (0.0, 0.0) } else { (1.0, x) };
+                        count[g] += seen;
+                        n[g] += seen * weight;
+                        nn[g] += seen * (weight * weight);
+                        t[g] += seen * (weight * value);
+                        tt[g] += seen * (weight * value * value);
+                        y[g] += x * weight;
+                        ty[g] += x * (weight * value);
+                        yy[g] += (x * x + doubt) * weight;
+                    }
                 }
-                let row = values.row(unit).to_slice().expect("standard layout");
-                let (value, weight) = (value as f32, weight as f32);
-                let doubts = doubts.and_then(|all| all.row(unit).to_slice());
-                let doubts = doubts.map_or(&[0.0; TILE][..], |row| &row[start..]);
-                for ((g, &x), doubt) in (0..TILE).zip(&row[start..][..width]).zip(doubts) {
-                    let x = x.into() as f32;
-                    let (seen, x) = if x.is_nan() { (0.0, 0.0) } else { (1.0, x) };
-                    count[g] += seen;
-                    n[g] += seen * weight;
-                    nn[g] += seen * (weight * weight);
-                    t[g] += seen * (weight * value);
-                    tt[g] += seen * (weight * value * value);
-                    y[g] += x * weight;
-                    ty[g] += x * (weight * value);
-                    yy[g] += (x * x + seen * doubt) * weight;
-                }
-            }
+            });
             all.extend((0..width).map(|g| Self {
                 count: count[g].into(),
                 n: n[g].into(),
