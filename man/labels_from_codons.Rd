@@ -44,9 +44,8 @@ are matched as in \code{\link[=labels_from_trees]{labels_from_trees()}}. Where d
 in a message and in the attribute \code{dropped}. The root's two branches count as one.
 
 An alignment must begin with the first base of a codon. One that is plainly in another frame is
-left out, and the frame is named. That is so if most of its sequences have stop codons inside
-while in another frame they have none, or if it varies far more at the codons' first or second
-bases than at the other two.
+left out, and the frame is named. The frame is told by the position that varies far more than
+the other two, or else by stop codons that most sequences have in this frame and not in another.
 }
 \examples{
 data(woodmouse, package = "ape")

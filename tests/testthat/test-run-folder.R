@@ -19,11 +19,10 @@ test_that("a folder of other data, another kind or other files is refused untouc
 })
 
 test_that("a second process cannot write to an open folder", {
-  skip_on_os("windows")
   dir <- withr::local_tempfile()
   script <- text_file(sprintf(
-    "f <- function() coevrs:::open_run_folder('%s', 'test', 1L, list(x = 1))
-     cat(tryCatch(f()$kind, coevrs_error_folder = function(e) 'locked'))", dir
+    "f <- function() coevrs:::open_run_folder(%s, 'test', 1L, list(x = 1))
+     cat(tryCatch(f()$kind, coevrs_error_folder = function(e) 'locked'))", deparse(dir)
   ))
   other <- function() system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE)
   while_open <- function() {
@@ -34,6 +33,7 @@ test_that("a second process cannot write to an open folder", {
 })
 
 test_that("every damaged byte and every cut of a folder is refused", {
+  skip_if_not_installed("testthat", "3.1.7")
   dir <- withr::local_tempfile()
   write_part(open_and_close(dir), "part.rds", c(1.5, 2))
   read <- function() read_part(read_run_folder(dir, "test", 1L), "part.rds")
