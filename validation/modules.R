@@ -17,13 +17,14 @@ tables <- list(
 three_lines <- function(name) {
   files <- tables[[name]]()
   page <- file.path(folder, paste0(name, ".html"))
+  started <- proc.time()
   tree <- ape::read.tree(files[[2L]])
   suppressMessages(report(
     table = name, reading = seconds(profiles <- read_profiles(files[[1L]], tree)),
     scan = seconds(scan <- ccm_scan(profiles, tree)),
     modules = seconds(modules <- ccm_modules(scan, profiles, tree)),
     report = seconds(write_report(modules, page)), mb = file.size(page) / 1e6,
-    cpu = sum(proc.time()[c(1:2, 4:5)])
+    cpu = sum((proc.time() - started)[c(1:2, 4:5)])
   ))
   genes <- attr(scan, "info")$genes
   module <- with(tidy(modules, "genes"), module[match(genes, gene)])
