@@ -43,9 +43,10 @@ test_that("the screen keeps the best pairs even when their ties exceed its share
 test_that("a scan too large for memory is saved whole, and returned in part", {
   data <- simulated_genes(20L)
   dir <- withr::local_tempfile()
-  all <- ccm_scan(data$profiles, data$tree)
+  all <- ccm_scan(data$profiles, data$tree, dir = dir, block_size = 50L)
+  file.remove(file.path(dir, block_file(2:3)))
   withr::with_options(list(coevrs.memory = 100 * bytes_per_row), {
-    expect_message(part <- ccm_scan(data$profiles, data$tree, dir = dir, block_size = 50L), "0.1")
+    expect_message(part <- ccm_scan(data$profiles, data$tree, dir = dir), "0.1")
     expect_error(ccm_read_scan(dir), "max_p", class = "coevrs_error_limit")
   })
   expect_equal(by_pair(part), by_pair(all[all$p <= 0.1, ]))

@@ -12,8 +12,8 @@ test_that("q-values count every test, whatever is kept", {
 })
 
 test_that("a scan that would not fit in memory is refused, naming max_p", {
-  data <- simulated_genes(20L)
-  withr::local_options(coevrs.memory = 100 * bytes_per_row)
-  expect_error(ccm_scan(data$profiles, data$tree), "max_p", class = "coevrs_error_limit")
-  expect_lt(nrow(ccm_scan(data$profiles, data$tree, max_p = 0.01)), 10L)
+  data <- simulated_genes(26L, 40L)
+  withr::local_options(coevrs.memory = 200 * bytes_per_row)
+  expect_error(quietly(ccm_scan(data$profiles, data$tree)), "max_p", class = "coevrs_error_limit")
+  expect_lt(nrow(quietly(ccm_scan(data$profiles, data$tree, max_p = 0.01))), 10L)
 })

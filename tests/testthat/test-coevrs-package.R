@@ -37,7 +37,7 @@ valid_calls <- function() {
   ratios <- file("mlc", "w ratios as labels for TreeView:", "((a #1, b #2) #3, c #1, d #1);")
   c(
     rlang::rep_named(c("ccm_fit", "ccm_scan", "ccm_branch_lengths", "ccm_plot_profiles",
-                       "labels_from_profiles"), list(table)),
+                       "labels_from_profiles", "ccm_genomes"), list(table)),
     rlang::rep_named(c("ccm_cluster", "ccm_plot_network"), list(network)),
     rlang::rep_named(c("coevrj_pairs", "coevrj_dot_bracket", "coevrj_trees", "coevrj_consensus",
                        "coevrj_splits"), list(list(fit = chain))),
@@ -49,6 +49,7 @@ valid_calls <- function() {
       ccm_read_scan = list(dir = "scan"), ccm_bootstrap = c(fit, n = 2L),
       ccm_network = list(scan = scan), ccm_prune = c(network, table),
       ccm_suggest = c(network, list(annotation = list(term = "a"))),
+      ccm_traits = c(table, list(traits = stats::setNames(1:12, tree$tip.label))),
       ccm_modules = c(list(x = scan), table),
       ccm_write = list(modules = gene_modules, prefix = "modules", overwrite = TRUE),
       write_report = list(x = gene_modules, file = "report.html"),

@@ -45,8 +45,17 @@ pub struct Background<'a> {
     pub genes: Vec<&'a Profile>,
     /// The number of columns that have each.
     pub(super) copies: Vec<f32>,
+    /// What each counts for.
+    pub(super) weights: Vec<f32>,
+    /// Of the prior of the branches' own terms.
+    pub(super) precision: f32,
     width: Width,
     terms: [Terms; 2],
+}
+
+/// A few genes cannot tell a branch's turnover from their own shared changes.
+fn precision(n_genes: f32) -> f32 {
+    0.3 * (1.0 + (30.0 / n_genes.max(1.0)).powi(2))
 }
 
 fn factor_priors(round: usize) -> impl Iterator<Item = Prior> {
@@ -88,25 +97,16 @@ impl<'a> Background<'a> {
         let mut background = Self {
             tree,
             genes,
+            weights: copies.clone(),
             copies,
+            precision: precision(columns.len() as f32),
             width,
             terms,
         };
-        // A few genes cannot tell a branch's turnover from their own shared changes.
-        let precision = 0.3 * (1.0 + (30.0 / columns.len().max(1) as f32).powi(2));
         run.expect(ROUNDS);
-        let mut weights: Vec<[f32; 2]> = background
-            .copies
-            .iter()
-            .map(|&copies| [copies; 2])
-            .collect();
         for round in 0..ROUNDS {
             if round == PLAIN_ROUNDS {
-                let shares = background.shares_of_twins(run)?;
-                weights
-                    .iter_mut()
-                    .zip(shares)
-                    .for_each(|(weight, share)| weight[1] = share);
+                background.precision = precision(background.discount_twins(run)?);
             }
             let responses = (FIRST_COVARIATE..n_columns).map(|k| Prior::new(k, 0.0, 1.0));
             let of_genes = [Prior::new(GENE, -3.0, 0.1)].into_iter();
@@ -114,9 +114,9 @@ impl<'a> Background<'a> {
                 .chain(factor_priors(round))
                 .chain(responses)
                 .collect();
-            let of_branches = [Prior::new(BRANCH, 0.0, precision)].into_iter();
+            let of_branches = [Prior::new(BRANCH, 0.0, background.precision)].into_iter();
             let mut of_branches: Vec<Prior> = of_branches.chain(factor_priors(round)).collect();
-            let slopes = background.step_genes(&weights, &of_genes, &of_branches, run)?;
+            let slopes = background.step_genes(&of_genes, &of_branches, run)?;
             for (terms, slopes) in background.terms.iter_mut().zip(slopes.iter().flatten()) {
                 terms.step_branches(&log_lengths, slopes, &mut of_branches);
             }
@@ -126,22 +126,20 @@ impl<'a> Background<'a> {
     }
 
     /// Infers the genes' histories and moves their terms. Returns the slopes of the branches' terms.
-    /// A gene has one of `weights` for the branches' own terms, and one for their factors.
     fn step_genes(
         &mut self,
-        weights: &[[f32; 2]],
         of_genes: &[Prior],
         of_branches: &[Prior],
         run: &Run,
     ) -> Result<Option<[Slopes; 2]>> {
         let [gain, loss] = &mut self.terms;
         let branches = [&gain.branches, &loss.branches];
-        let designs = branches.map(|rows| Design::new(rows.view(), |_, _| 1.0, of_genes));
+        let designs = branches.map(|rows| Design::new(rows.view(), |_| 1.0, of_genes));
         let batches = std::iter::zip(
             gain.genes.axis_chunks_iter_mut(Axis(0), BATCH),
             loss.genes.axis_chunks_iter_mut(Axis(0), BATCH),
         );
-        let batches = batches.zip(self.genes.chunks(BATCH).zip(weights.chunks(BATCH)));
+        let batches = batches.zip(self.genes.chunks(BATCH).zip(self.weights.chunks(BATCH)));
         let mut batches: Vec<([ArrayViewMut2<f32>; 2], _)> = batches
             .map(|(terms, genes)| (terms.into(), genes))
             .collect();
@@ -167,12 +165,7 @@ impl<'a> Background<'a> {
                     chains.set_chances(kind, branches[kind], terms[kind].view());
                     chains.excess(kind, &mut excess, &mut variance);
                     let [r, w] = [&excess, &variance].map(|rows| as_matrix(rows).slice_move(used));
-                    Design::new(
-                        terms[kind].view(),
-                        |gene, k| weights[gene][k.min(1)],
-                        of_branches,
-                    )
-                    .slopes(r, w)
+                    Design::new(terms[kind].view(), |gene| weights[gene], of_branches).slopes(r, w)
                 })
             });
             Ok(slopes.reduce(add))

@@ -1,6 +1,6 @@
 //! What genes do beyond the background, and the test of whether two of them do it together.
 
-use ndarray::{s, Array2, Array3, ArrayViewMut2, Axis, Zip};
+use ndarray::{s, Array1, Array2, Array3, ArrayViewMut2, Axis, Zip};
 use rayon::prelude::*;
 
 use super::chains::{Chains, Row, BATCH, GAIN, LOSS};
@@ -22,12 +22,17 @@ const SEEN: f32 = 1.0 / 3.0;
 /// The layers are multiplied this many branches at a time, so that they stay in the cache.
 const DEPTH: usize = 256;
 
-/// By gene, layer and branch.
-pub struct Residuals(Array3<f32>);
+pub struct Residuals {
+    /// By gene, layer and branch.
+    layers: Array3<f32>,
+    /// For each branch, the standard error of its own terms. They were fitted to these same genes,
+    /// so any two genes' residuals disagree by its square times their variances.
+    errors: Array1<f32>,
+}
 
 impl Residuals {
-    /// Those of some `genes` of the background, in that order.
-    pub fn new(background: &Background, genes: &[usize], run: &Run) -> Result<Self> {
+    pub fn new(background: &Background, run: &Run) -> Result<Self> {
+        let genes: Vec<usize> = (0..background.genes.len()).collect();
         let mut all = Array3::zeros((genes.len(), STATE + 1, background.tree.count()));
         let batches: Vec<_> = all.axis_chunks_iter_mut(Axis(0), BATCH).collect();
         let batches = batches.into_par_iter().zip(genes.par_chunks(BATCH));
@@ -42,12 +47,19 @@ impl Residuals {
                 run.check()
             },
         )?;
-        Ok(Self(all))
+        let mut information = Array1::from_elem(all.dim().2, 2.0 * background.precision);
+        for (gene, &weight) in all.outer_iter().zip(&background.weights) {
+            information.scaled_add(weight, &gene.row(VARIANCE));
+        }
+        Ok(Self {
+            layers: all,
+            errors: information.sqrt().recip(),
+        })
     }
 
     /// How much of a gene's history the background leaves unexplained: about its number of changes.
     pub fn activity(&self, gene: usize) -> f32 {
-        self.0
+        self.layers
             .slice(s![gene, CHANGE, ..])
             .iter()
             .map(|r| r * r)
@@ -57,7 +69,10 @@ impl Residuals {
     /// The cosine of the changes of each gene of `rows` with those of each of `columns`.
     pub fn cosines(&self, rows: &[usize], columns: &[usize]) -> Array2<f32> {
         let [a, b] = [rows, columns].map(|genes| {
-            let mut changes = self.0.index_axis(Axis(1), CHANGE).select(Axis(0), genes);
+            let mut changes = self
+                .layers
+                .index_axis(Axis(1), CHANGE)
+                .select(Axis(0), genes);
             for mut row in changes.rows_mut() {
                 row /= (row.dot(&row) + 1e-6).sqrt();
             }
@@ -76,14 +91,14 @@ impl Residuals {
     pub fn statistics(&self, rows: &[usize], columns: &[usize]) -> Array2<f32> {
         let mut sums = Array2::zeros((rows.len(), columns.len()));
         let mut variances = sums.clone();
-        for first in (0..self.0.dim().2).step_by(DEPTH) {
+        for first in (0..self.layers.dim().2).step_by(DEPTH) {
             let [a, b] = [rows, columns].map(|genes| self.factors(genes, first));
             let multiply = |sums: &mut Array2<f32>, pairs: &[[usize; 2]]| {
                 for &[j, k] in pairs {
                     add_products(sums, a.index_axis(Axis(0), j), b.index_axis(Axis(0), k));
                 }
             };
-            multiply(&mut sums, &[[0, 1], [1, 0]]);
+            multiply(&mut sums, &[[0, 1], [1, 0], [7, 7]]);
             multiply(&mut variances, &[[2, 3], [3, 2], [4, 4], [5, 6], [6, 5]]);
         }
         Zip::from(&mut sums)
@@ -92,12 +107,12 @@ impl Residuals {
         sums
     }
 
-    /// The seven factors of the statistic, by factor, gene and branch from `first` on.
+    /// The eight factors of the statistic, by factor, gene and branch from `first` on.
     fn factors(&self, genes: &[usize], first: usize) -> Array3<f32> {
-        let depth = DEPTH.min(self.0.dim().2 - first);
-        let mut factors = Array3::zeros((7, genes.len(), depth));
+        let depth = DEPTH.min(self.layers.dim().2 - first);
+        let mut factors = Array3::zeros((8, genes.len(), depth));
         for (mut factors, &gene) in factors.axis_iter_mut(Axis(1)).zip(genes) {
-            let layer = |layer: usize| self.0.slice(s![gene, layer, first..first + depth]);
+            let layer = |layer: usize| self.layers.slice(s![gene, layer, first..first + depth]);
             macro_rules! set {
                 ($factor:literal, $value:expr) => {
                     Zip::from(factors.row_mut($factor))
@@ -117,6 +132,10 @@ impl Residuals {
             set!(5, |_, w: f32, _, _| w * (1.0 - SEEN));
             set!(6, |_, w: f32, m: f32, _| m * m
                 + TOGETHER * TOGETHER / 2.0 * w);
+            Zip::from(factors.row_mut(7))
+                .and(layer(VARIANCE))
+                .and(self.errors.slice(s![first..first + depth]))
+                .for_each(|factor, w, error| *factor = w * error * TOGETHER.sqrt());
         }
         factors
     }

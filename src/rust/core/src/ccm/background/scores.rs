@@ -37,7 +37,7 @@ impl<'a> Scores<'a> {
         let mut scores = Self {
             genes: &background.genes,
             n_tips: background.tree.n_tips,
-            residuals: Residuals::new(background, &all, run)?,
+            residuals: Residuals::new(background, run)?,
             scales: Vec::new(),
         };
         let summary = |pairs: &[[f32; 2]]| {
@@ -50,13 +50,19 @@ impl<'a> Scores<'a> {
             }
         };
         let tile = |rows: &[usize], columns: &[usize]| scores.raw(rows, columns);
-        scores.scales = spreads(&all, &scores.reference(), tile, summary, run)?;
+        scores.scales = spreads(
+            &all,
+            &scores.reference(&background.weights),
+            tile,
+            summary,
+            run,
+        )?;
         Ok(scores)
     }
 
     /// A sample of the genes by the square of their activity, since slow genes agree with anything.
-    fn reference(&self) -> Vec<usize> {
-        let activity = |gene| (self.residuals.activity(gene).powi(2), gene);
+    fn reference(&self, weights: &[f32]) -> Vec<usize> {
+        let activity = |gene: usize| (weights[gene] * self.residuals.activity(gene).powi(2), gene);
         let mut genes: Vec<(f32, usize)> = (0..self.genes.len()).map(activity).collect();
         genes.sort_by(|a, b| b.0.total_cmp(&a.0));
         let all: f32 = genes.iter().map(|gene| gene.0).sum();

@@ -39,21 +39,17 @@ pub struct Slopes {
 }
 
 impl Design {
-    /// Each of `rows` counts `weight(row, k)` times for the column of prior `k`. It must not grow with `k`.
-    pub fn new(
-        rows: ArrayView2<f32>,
-        weight: impl Fn(usize, usize) -> f32,
-        priors: &[Prior],
-    ) -> Self {
+    /// Each of `rows` counts `weight` times.
+    pub fn new(rows: ArrayView2<f32>, weight: impl Fn(usize) -> f32, priors: &[Prior]) -> Self {
         let term = |row: usize, k: usize| rows[[row, priors[k].column]];
         let pairs = (0..priors.len()).flat_map(|j| (0..=j).map(move |k| (j, k)));
         let pairs: Vec<(usize, usize)> = pairs.collect();
         Self {
             columns: Array2::from_shape_fn((rows.nrows(), priors.len()), |(row, k)| {
-                weight(row, k) * term(row, k)
+                weight(row) * term(row, k)
             }),
             products: Array2::from_shape_fn((rows.nrows(), pairs.len()), |(row, at)| {
-                weight(row, pairs[at].0) * term(row, pairs[at].0) * term(row, pairs[at].1)
+                weight(row) * term(row, pairs[at].0) * term(row, pairs[at].1)
             }),
         }
     }
