@@ -37,8 +37,16 @@ enrich <- function(sets, annotation, ontology = NULL, universe = NULL) {
   terms <- check_annotation(annotation)
   annotated <- unlist(terms, use.names = FALSE)
   universe <- universe %||% if (any(searched %in% annotated)) intersect(annotated, searched)
+  is_assumed <- is.null(universe)
   universe <- unique(check_gene_names(universe %||% annotated, "universe"))
   dropped <- genes_outside(sets, universe, terms)
+  if (is_assumed) {
+    inform_coevrs("universe", c(
+      "Taking all {big_number(length(universe))} annotated genes as the universe.",
+      i = "If the sets were found among fewer, give those as {.arg universe}. Rows of a table of
+           modules, such as {.code modules[1, ]}, bring their own."
+    ))
+  }
   if (!is.null(ontology)) {
     ontology <- check_ontology(ontology)
     terms <- inherit_terms(terms, ontology)

@@ -145,5 +145,6 @@ reading_frame <- function(bases, stops) {
   if (is_plain && frames[[1L]] == 1L) {
     return(1L)
   }
-  Find(is_open, unique(c(if (is_plain) frames[[1L]], 1L, frames, -(1:3))), nomatch = 1L)
+  likeliest <- if (is_plain) frames[[1L]] else 1L
+  Find(is_open, unique(c(likeliest, 1L, frames, -(1:3))), nomatch = likeliest)
 }

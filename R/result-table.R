@@ -9,8 +9,9 @@
 #' in full.
 #'
 #' A column that holds several names in each row is a list. [write.csv()] joins each row's names
-#' with `|`, and `knitr::kable()` with commas. `kable()` shows p-values and q-values to three
-#' significant digits, rather than rounding small ones to 0.
+#' with `|`, and `knitr::kable()` with commas. For that, `as.character()` of such a column puts
+#' quotes around a cell that needs them in a file; `format()` gives plain text. `kable()` shows
+#' p-values and q-values to three significant digits, rather than rounding small ones to 0.
 #'
 #' @param x A table.
 #' @param n The most rows to print.
@@ -46,6 +47,13 @@ frame_classes <- c("grouped_df", "rowwise_df", "tbl_df", "tbl", "data.frame")
 restore_table <- function(out, x) {
   if (!is.data.frame(out)) {
     return(out)
+  }
+  # lapply() makes a plain list of a list column.
+  for (name in intersect(names(Filter(is.list, unclass(x))), names(out))) {
+    if (rlang::is_bare_list(.subset2(out, name))) {
+      column <- list_column(.subset2(out, name), attr(.subset2(x, name), "universe"))
+      out <- `class<-`(`[[<-`(unclass(out), name, column), class(out))
+    }
   }
   for (name in setdiff(names(attributes(x)), c("names", "row.names", "class", "groups"))) {
     attr(out, name) <- attr(x, name)
@@ -108,6 +116,10 @@ ungroup.coevrs_table <- function(x, ...) restore_table(NextMethod(), x)
 
 #' @export
 `[.coevrs_modules` <- `[.coevrs_table`
+
+# Their list columns are plain, and write.csv() takes the columns from here.
+#' @export
+as.list.coevrs_modules <- function(x, ...) as.list.data.frame(restore_table(x, x))
 
 # kable() rounds every number to seven decimals, and this is the only method that it calls first.
 #' @export

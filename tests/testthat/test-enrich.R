@@ -64,3 +64,10 @@ test_that("modules and networks that 0.3.0 stored do not fall back on the whole 
   expect_message(found <- enrich(network, terms), class = "coevrs_message_universe")
   expect_equal(unique(found$p), 1)
 })
+
+test_that("the universe is named whenever it is the whole annotation by default", {
+  terms <- list(a = letters[1:5], b = letters[6:26])
+  expect_message(enrich(c("a", "b"), terms), "all 26", class = "coevrs_message_universe")
+  expect_silent(enrich(c("a", "b"), terms, universe = letters))
+  expect_silent(enrich(list_column(list(c("a", "b")), letters[1:9]), terms))
+})

@@ -59,3 +59,10 @@ test_that("a stop that all sequences share, as for selenocysteine, is no wrong f
   expect_message(labels <- labels_from_codons(list(g = gene), tree, "dS"), "stop codons inside")
   expect_identical(colnames(labels), "g")
 })
+
+test_that("a wrong frame is found under a wrong code too", {
+  data(woodmouse, package = "ape", envir = environment())
+  genes <- list(good = woodmouse[, 1:960], shifted = woodmouse[, 2:961])
+  labels <- suppressMessages(labels_from_codons(genes, ape::nj(ape::dist.dna(woodmouse)), "dN"))
+  expect_identical(colnames(labels), "good")
+})
