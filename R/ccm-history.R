@@ -7,7 +7,7 @@
 #' A gain or a loss is a branch whose two ends differ in the most probable history (with `joint`,
 #' in their more probable states). `summary()` lists these. They are a cautious count: a gene that
 #' was gained and lost again on one branch leaves no trace. The *expected* numbers include such
-#' unseen changes, and so depend much more on the model.
+#' unseen changes. They rest on the model, and can be many times larger: do not quote them.
 #'
 #' A branch is named by its tip, or by two tips whose last common ancestor it leads to.
 #'
@@ -139,14 +139,10 @@ print.ccm_history <- function(x, n = 12L, ...) {
   print_table(n = n, new_frame(
     gene = colnames(change), at_root = round(x$states[length(x$tree$tip.label) + 1L, ], 2L),
     gains = count(change > 0L), losses = count(change < 0L),
-    shared = count(change != 0L & rowSums(change != 0L) > 1L),
-    expected = colSums(x$gains + x$losses)
+    shared = count(change != 0L & rowSums(change != 0L) > 1L)
   ))
   cat("\n")
-  print_text(
-    "shared: changes on a branch where another changed too. expected: gains and losses, with ",
-    "those that left no trace."
-  )
+  print_text("shared: changes on a branch where another changed too.")
   print_hint("summary() names the branches; plot(), tidy().")
   invisible(x)
 }

@@ -1,7 +1,10 @@
 # Annotations without their empty parts, or NA. Panaroo joins those of a family's members with ";".
 informative <- function(annotations) {
   distinct <- unique(annotations)
-  empty <- "^\\s*$|hypothetical|uncharacteri[sz]ed protein$|unknown function"
+  empty <- paste0(
+    "^\\s*$|hypothetical|unknown function|",
+    "^\\s*((putative|conserved|predicted|uncharacteri[sz]ed) )+protein$"
+  )
   kept <- vapply(strsplit(distinct, ";", fixed = TRUE), function(parts) {
     parts <- parts[!is.na(parts) & !grepl(empty, parts, ignore.case = TRUE)]
     if (length(parts) == 0L) NA_character_ else paste(trimws(parts), collapse = "; ")
@@ -40,6 +43,6 @@ label_modules <- function(members, genes) {
     shared <- (tabulate(unlist(codes[annotated]), length(rarity)) - 1) * rarity
     score <- vapply(codes[annotated], function(code) sum(shared[code]) / sqrt(length(code) + 1), 0)
     best <- text[annotated][order(-signif(score, 9L), nchar(text[annotated]))[[1L]]]
-    sub("(; | \\[EC:).*", "", best)
+    paste0(if (length(annotated) < length(rows) / 2) "unknown + ", sub("(; | \\[EC:).*", "", best))
   })
 }

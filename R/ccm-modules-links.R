@@ -20,8 +20,8 @@ module_source <- function(x, call) {
   scan <- scan[setdiff(names(scan), c("annotations", "profile"))]
   list(
     links = links[order(-abs(links$strength), links$gene1, links$gene2, method = "radix"), ],
-    genes = genes[order_names(genes)], root = about[["root"]], max_q = about[["max_q"]] %||% 0.05,
-    scan = scan, query = scan$query, dropped = scan$dropped
+    genes = genes[order_names(genes)], root = scan$settings$root %||% about[["root"]],
+    max_q = about[["max_q"]] %||% 0.05, scan = scan, query = scan$query, dropped = scan$dropped
   )
 }
 
@@ -32,7 +32,8 @@ network_links <- function(network, call) {
   links <- new_frame(
     gene1 = parts$genes[parts$ends[, 1L]], gene2 = parts$genes[parts$ends[, 2L]],
     strength = signed_weights(network, parts$weight),
-    interaction = column("interaction"), p = column("p"), q = column("q"), both = column("both")
+    interaction = column("interaction"), p = column("p"), q = column("q"), both = column("both"),
+    events = column("events")
   )
   links[links$gene1 != links$gene2, ]
 }
@@ -58,6 +59,20 @@ check_same_table <- function(source, present, call) {
   }
   if (!is.null(fault)) {
     stop_coevrs("data", c(fault, i = "Give the table and the tree that were scanned."), call)
+  }
+}
+
+# On another tree, the linked genes need other numbers of changes than the scan counted.
+check_same_tree <- function(source, data, call) {
+  links <- source$links
+  changes <- function(genes) data$described$changes[match(genes, colnames(data$profiles))]
+  differing <- which(pmin(changes(links$gene1), changes(links$gene2)) != links$events)
+  if (!is.null(source$scan) && length(differing) > 0L) {
+    stop_coevrs("tree", c(
+      "{.arg tree} is not the scanned one: {examples(unique(links$gene1[differing]), 3L)} changed
+       another number of times on that.",
+      i = "Give the tree that was scanned, and any others as {.arg trees}."
+    ), call)
   }
 }
 

@@ -112,9 +112,8 @@ print.ccm_modules <- function(x, n = 10L, ...) {
   }
   cat("\n")
   first <- c("module", "label", "n_genes", "prevalence", "gains", "losses", "q")
-  hidden <- c(
-    "genes", "n_profiles", "n_annotated", "neighbours", if (all(utils::head(linked, n))) "status"
-  )
+  first <- c(first, if (!all(utils::head(linked, n))) "status")
+  hidden <- c("genes", "n_profiles", "n_annotated", "neighbours", "status")
   print_table(as.data.frame(x)[c(first, setdiff(names(x), c(first, hidden)))], n)
   print_hint("write_report(), plot(), tidy(x, \"genes\"), ccm_history(), ccm_write().")
   invisible(x)

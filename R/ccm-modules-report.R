@@ -51,7 +51,8 @@ report_modules <- function(x, metadata) {
       "genes' annotations. The status \"linked\" means that some of them change together more than",
       "descent and the turnover of lineages explain. A \"weak\" module has such a link, but many",
       "of these are chance. The other modules only have alike profiles:",
-      "they changed once (\"single_origin\"), or too seldom to tell (\"unlinked\").",
+      "they changed once (\"single_origin\"), or the scan's rows hold no significant link between",
+      "them (\"unlinked\"). Where \"agreement\" is near 1, the genes move as one piece.",
       if (!is.null(x$neighbours)) {
         "Where \"neighbours\" is near 1, the genes lie side by side on the chromosome."
       }
@@ -144,7 +145,7 @@ module_methods <- function(parts) {
       "Pairs of genes were tested under the Community Coevolution Model (Liu et al. 2023)."
     },
     paste0(
-      "Links with a false discovery rate of at most ", settings$max_q,
+      "The scan's links with a false discovery rate of at most ", settings$max_q,
       if (!is.null(parts$scan$adjust)) paste0(" (", parts$scan$adjust, ")"),
       " were kept, and the positive ones were grouped by Markov clustering with an inflation of ",
       settings$inflation, " (van Dongen and Abreu-Goodger 2012)."

@@ -52,8 +52,10 @@ adopt_lone_genes <- function(cluster, present, tolerance, threads, call) {
 cluster_states <- function(present, cluster) {
   several <- duplicated_at_all(cluster)
   states <- as_states(present[, match(seq_len(max(cluster)), cluster), drop = FALSE])
-  states[, sort(unique(cluster[several]))] <-
-    as_states(majority(gene_shares(present, replace(cluster, !several, NA))))
+  shares <- gene_shares(present, replace(cluster, !several, NA))
+  # A tie may be a miscall either way, and must not keep two parts of an element apart.
+  shares[which(shares == 0.5)] <- NA
+  states[, sort(unique(cluster[several]))] <- as_states(majority(shares))
   states
 }
 
@@ -66,5 +68,5 @@ gene_shares <- function(present, cluster) {
 }
 
 majority <- function(shares) {
-  replace(shares > 0.5, which(shares == 0.5), NA)
+  shares > 0.5
 }

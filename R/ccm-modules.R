@@ -7,11 +7,12 @@
 #' The positive links of [ccm_network()] are clustered as by [ccm_cluster()]. Genes whose profiles
 #' are identical, or nearly so, always stay together, and modules whose profiles are nearly
 #' identical are merged. A gene that is left alone joins the nearest module within twice that
-#' distance. A genome has a module if it has more than half of its genes; with exactly half, the
-#' state is unknown. That profile is traced on the tree as by [ccm_history()].
+#' distance. A genome has a module if it has more than half of its genes. That
+#' profile is traced on the tree as by [ccm_history()].
 #'
 #' Genes can have the same profile by descent alone, or because the same assemblies lack them. Such
-#' a group has no significant link. It comes last in the table, and its `status` says so.
+#' a group has no significant link. It comes last in the table, and its `status` says so. Only the
+#' links that `x` holds count, so give the whole scan.
 #'
 #' @inheritParams ccm_fit
 #' @inheritParams ccm_cluster
@@ -27,9 +28,12 @@
 #'   neither. With 0, only identical profiles are kept together.
 #' @return A [table][coevrs_table] of class `ccm_modules`, with the linked modules first, from the
 #'   largest:
-#' * `module`, its number, and `label`, the most typical of its genes' annotations.
+#' * `module`, its number, and `label`, the most typical of its genes' annotations. It starts
+#'   with "unknown +" if most have none.
 #' * `genes`, a list of their names; `n_genes`; and `n_profiles`, the number of distinct ones.
 #' * `prevalence`: the share of genomes that have the module.
+#' * `agreement`: the mean correlation of its genes with that profile. Near 1, they move as one
+#'   piece. Where it is low they are only loosely linked, and the history describes none of them.
 #' * `gains`, `losses`: the numbers of branches on which it was gained and lost.
 #' * `q`: the false discovery rate among modules, from the best link of each. It is larger than
 #'   that link's own, since a module of many pairs counts as one discovery.
@@ -65,7 +69,8 @@ ccm_modules <- function(x, profiles, tree, trees = NULL,
   inflation <- check_number(inflation, 1.1, 10)
   tolerance <- check_number(tolerance, 0, 1)
   source <- module_source(x, call)
-  if (inherits(tree, "multiPhylo")) {
+  is_sample <- inherits(tree, "multiPhylo")
+  if (is_sample) {
     trees <- trees %||% tree
     tree <- check_tree_sample(tree, "tree", call)[[1L]]
   }
@@ -80,8 +85,11 @@ ccm_modules <- function(x, profiles, tree, trees = NULL,
   columns <- match_genes(source$genes, colnames(data$profiles), "the columns of profiles", call)
   present <- data$profiles[, columns, drop = FALSE] > 0L
   check_same_table(source, present, call)
+  if (!is_sample) {
+    check_same_tree(source, data, call)
+  }
   genes <- gene_annotations(data$profiles)[columns, ]
-  links <- source$links[names(source$links) != "both"]
+  links <- source$links[!names(source$links) %in% c("both", "events")]
   ends <- cbind(match(links$gene1, genes$gene), match(links$gene2, genes$gene))
   genes$profile <- similar_profiles(as_states(present), 0, threads)
   group <- similar_profiles(as_states(present), tolerance, threads)
@@ -133,13 +141,17 @@ describe_modules <- function(genes, present, links, source, data, threads, call)
   link_module <- genes$module[match(links$gene1, genes$gene)]
   best <- order(links$p)
   best <- links[best[match(seq_along(members), link_module[best])], ]
+  agreement <- lapply(seq_along(members), function(i) {
+    correlations(present[, members[[i]], drop = FALSE], states[, i])
+  })
+  typical_first <- Map(function(rows, r) rows[order(-round(r, 9L))], members, agreement)
   table <- new_frame(
-    module = seq_along(members), label = label_modules(members, genes),
+    module = seq_along(members), label = label_modules(typical_first, genes),
     genes = lapply(members, function(rows) in_gene_order(genes[rows, ])),
     n_genes = lengths(members),
     n_profiles = vapply(members, function(rows) length(unique(genes$profile[rows])), 0L),
-    prevalence = colMeans(states, na.rm = TRUE), gains = count("gain"), losses = count("loss"),
-    q = module_q(best, source$scan)
+    prevalence = colMeans(states, na.rm = TRUE), agreement = vapply(agreement, mean, 0),
+    gains = count("gain"), losses = count("loss"), q = module_q(best, source$scan)
   )
   changes <- table$gains + table$losses
   linked <- table$module %in% link_module
@@ -170,6 +182,12 @@ describe_modules <- function(genes, present, links, source, data, threads, call)
 module_q <- function(best, scan) {
   tested <- max(scan$tested, nrow(best))
   pmax(best$q, stats::p.adjust(best$p, scan$adjust %||% "BH", tested))
+}
+
+# A profile that does not vary correlates with nothing.
+correlations <- function(present, profile) {
+  r <- suppressWarnings(c(stats::cor(present, profile, use = "pairwise.complete.obs")))
+  replace(r, is.na(r), 0)
 }
 
 in_gene_order <- function(genes) {

@@ -70,9 +70,3 @@ plot.ccm_history <- function(x, ...) {
       if (n * down > max_named) "The tips are too many to name; summary() names the branches."
     ))
 }
-
-# Text in lines of at most `width` letters, broken at spaces where it has them.
-wrapped <- function(text, width) {
-  pattern <- sprintf("(.{1,%1$d})( +|$)|(.{%1$d})", width)
-  sub("\n$", "", gsub(pattern, "\\1\\3\n", text, perl = TRUE))
-}

@@ -1,8 +1,8 @@
 #' Plot a matrix of interactions
 #'
 #' Draws the interactions of a fit or a scan, with the genes ordered by their average-linkage
-#' dendrogram. `plot()` on a fit or a scan does the same, except for a scan with a `query`: there
-#' it ranks the 30 strongest partners, with their annotations.
+#' dendrogram. `plot()` on a fit or a scan does the same, except for a scan that has a `query`, or
+#' no row for most pairs: there it ranks the 30 strongest pairs, with their annotations.
 #'
 #' @param x A result of [ccm_fit()] or [ccm_scan()].
 #' @param genes The names of 2 to 500 genes to draw. By default they are all of a fit's, and for a
@@ -19,6 +19,7 @@ ccm_plot_matrix <- function(x, genes = NULL) {
   check_class(x, c("ccm_fit", "ccm_scan"), "a result of ccm_fit() or ccm_scan()")
   interactions <- interaction_matrix(x, genes, environment())
   n <- ncol(interactions)
+  info <- attr(x, "info")
   closeness <- replace(interactions, is.na(interactions), 0)
   dendrogram <- stats::hclust(stats::as.dist(max(closeness) + 0.1 - closeness), "average")
   edges <- edge_coordinates(ape::as.phylo(dendrogram))
@@ -32,7 +33,7 @@ ccm_plot_matrix <- function(x, genes = NULL) {
   ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_raster(ggplot2::aes(fill = .data$value), cells) +
     tree_lines(edges, 0.3) +
-    names_beside(genes, c(-0.22 * n, n + 0.5)) +
+    names_beside(gene_labels(genes, info$annotations), c(-0.22 * n, n + 0.5), width = 48L) +
     names_below(short_names(genes), c(0.5, n + 0.5)) +
     ggplot2::scale_fill_gradient2(
       "Interaction",
@@ -41,6 +42,7 @@ ccm_plot_matrix <- function(x, genes = NULL) {
     ) +
     ggplot2::coord_equal() +
     bare_figure(c(
+      if (n < length(info$genes)) paste(n, "of", big_number(length(info$genes)), "genes."),
       unnamed_note(n, "genes"), if (sum(is.na(cells$value)) > n) "Grey pairs have no estimate."
     ))
 }
@@ -57,8 +59,10 @@ plot.ccm_scan <- function(x, ...) {
   if (!is_whole_scan(x)) {
     return(NextMethod())
   }
-  is_query <- !is.null(attr(x, "info")[["query"]])
-  if (is_query && ...length() == 0L) plot_partners(x) else ccm_plot_matrix(x, ...)
+  # Such a scan lacks most pairs of any 50 genes.
+  is_sparse <- nrow(x) < choose(length(attr(x, "info")$genes), 2L) / 2
+  is_ranked <- is_sparse || !is.null(attr(x, "info")[["query"]])
+  if (is_ranked && ...length() == 0L) plot_pairs(x) else ccm_plot_matrix(x, ...)
 }
 
 interaction_matrix <- function(x, genes, call) {

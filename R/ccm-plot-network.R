@@ -3,8 +3,8 @@
 #' Draws the links between modules, or a network of genes by cluster. Attraction is blue, and
 #' exclusion orange.
 #'
-#' Modules, and up to 60 genes, stand in a ring with their labels. In a larger network of genes each
-#' cluster is drawn on its own, in a circle whose area follows its number of genes.
+#' Modules, and up to 60 genes, stand in two columns with their labels. In a larger network of genes
+#' each cluster is drawn on its own, in a circle whose area follows its number of genes.
 #'
 #' @param network A result of [ccm_modules()] or [ccm_cluster()]. A network without clusters is
 #'   clustered first.
@@ -38,7 +38,7 @@ ccm_plot_network <- function(network, clusters = NULL) {
   }
   annotations <- list(gene = parts$genes, annotation = igraph::vertex_attr(network, "annotation"))
   labels <- gene_labels(parts$genes, annotations, 36L)
-  plot_ring(labels, parts$ends, strength, cluster, colour, 3, "Each cluster has a colour.")
+  plot_columns(labels, parts$ends, strength, cluster, colour, 3, "Each cluster has a colour.")
 }
 
 plot_module_network <- function(x, modules, call) {
@@ -50,6 +50,9 @@ plot_module_network <- function(x, modules, call) {
   note <- if (length(linked) == 0L) "None is linked to another."
   if (is.null(modules)) {
     chosen <- utils::head(if (length(linked) > 0L) linked else shown$module, 50L)
+    # The last may have lost its only partner.
+    inside <- links$module1 %in% chosen & links$module2 %in% chosen
+    chosen <- setdiff(chosen, setdiff(linked, c(links$module1[inside], links$module2[inside])))
     note <- c(
       note %||% paste(length(linked), "of", big_number(nrow(shown)), "modules have a link."),
       first_note(chosen, if (length(linked) > 0L) linked else shown, "modules")
@@ -62,34 +65,34 @@ plot_module_network <- function(x, modules, call) {
   strength <- links$strength[drawn]
   group <- markov_clusters(nrow(shown), ends, abs(strength), 2, 1L, call)
   size <- 1 + 3.5 * sqrt(shown$n_genes / max(shown$n_genes))
-  plot_ring(
+  plot_columns(
     module_labels(shown, 28L), ends, strength, group, "grey25", size,
     c(note, "Numbers of genes are in brackets, and wider links are stronger.")
   )
 }
 
-# Nodes in a ring, by `group`. They are evenly spaced in height, so that each label has a line.
-plot_ring <- function(labels, ends, strength, group, colour, size, notes) {
+# Nodes in two columns, by `group`, so that each label has a line and no link passes a node.
+plot_columns <- function(labels, ends, strength, group, colour, size, notes) {
   place <- order(order(group))
   rows <- ceiling(length(place) / 2)
-  side <- ifelse(place <= rows, 1, -1)
-  y <- side * (rows + 1 - 2 * ((place - 1L) %% rows + 1L)) / rows
-  nodes <- new_frame(x = side * sqrt(1 - 0.92 * y^2), y = y)
-  # Each link bends towards the middle, so that it passes no other node.
+  side <- ifelse(place <= rows, -1, 1)
+  y <- side * (2 * ((place - 1L) %% rows + 1L) - rows - 1) / rows
+  nodes <- new_frame(x = side, y = y)
   step <- rep(0:20 / 20, nrow(ends))
   link <- rep(seq_len(nrow(ends)), each = 21L)
-  curve <- function(at) {
-    from <- at[ends[link, 1L]]
-    to <- at[ends[link, 2L]]
-    span <- sqrt(rowSums((nodes[ends[link, 1L], ] - nodes[ends[link, 2L], ])^2))
-    bend <- (from + to) / 2 * pmax(0, 0.8 - 0.5 * span)
-    (1 - step)^2 * from + 2 * step * (1 - step) * bend + step^2 * to
+  from <- ends[link, 1L]
+  to <- ends[link, 2L]
+  # A link leaves both nodes level, and reaches the further in the further apart they are.
+  inner <- 1 - ifelse(side[from] == side[to], sqrt(abs(y[from] - y[to])), 1)
+  curve <- function(at, pull) {
+    (1 - step)^2 * (1 - step + 3 * step * pull) * at[from] +
+      step^2 * (step + 3 * (1 - step) * pull) * at[to]
   }
   curves <- new_frame(
-    x = curve(nodes$x), y = curve(nodes$y), link = link, sign = sign_names(strength)[link]
+    x = curve(side, inner), y = curve(y, 1), link = link, sign = sign_names(strength)[link]
   )
   near <- nodes$x + 0.09 * side
-  far <- side * (1.09 + label_room(labels, 2, 180))
+  far <- side * (1.09 + label_room(labels, 2, 120, 1.2))
   ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_path(
       ggplot2::aes(group = .data$link, colour = .data$sign), curves,

@@ -45,7 +45,7 @@ ccm_plot_profiles <- function(profiles, tree, genes = NULL, metadata = NULL) {
 #' @inheritParams ccm_plot_profiles
 #' @param x A result of [ccm_modules()], or some of its rows.
 #' @param modules The numbers of up to 60 modules. The default is the first 20 rows. The genes of a
-#'   single module are named, in their order on the chromosome.
+#'   single module, up to 60, are named, in their order on the chromosome.
 #' @param ... Must be empty.
 #' @return A ggplot.
 #' @inherit ccm_modules examples
@@ -55,14 +55,19 @@ plot.ccm_modules <- function(x, modules = NULL, metadata = NULL, ...) {
   shown <- choose_modules(check_ccm_modules(x), modules, 20L, max_named)
   parts <- attr(x, "parts")
   metadata <- genome_metadata(metadata, parts$tree$tip.label)
-  labels <- module_labels(shown)
   if (nrow(shown) == 1L) {
-    genes <- shown$genes[[1L]]
+    all <- shown$genes[[1L]]
+    annotated_first <- order(is.na(annotation_of(all, parts$genes)))
+    genes <- all[sort(utils::head(annotated_first, max_named))]
     return(plot_beside_tree(
       stored_presence(parts, genes), parts$tree, gene_labels(genes, parts$genes),
-      metadata = metadata, notes = paste0("Module ", labels, ".")
+      metadata = metadata, notes = c(
+        paste0("Module ", module_labels(shown, 60L), "."),
+        if (length(all) > max_named) paste(max_named, "are drawn, with annotations if any.")
+      )
     ))
   }
+  labels <- if (nrow(shown) > 10L) module_labels(shown) else wrapped(module_labels(shown, 40L), 28L)
   width <- 24L
   blocks <- lapply(shown$genes, function(genes) {
     t(resampled(t(stored_presence(parts, genes) + 0), width))

@@ -1,5 +1,5 @@
-# The strongest partners of a scan's `query`, with identical ones as one row.
-plot_partners <- function(x, n = 30L) {
+# The strongest pairs of a scan, with those of identical genes as one row.
+plot_pairs <- function(x, n = 30L) {
   info <- attr(x, "info")
   if (nrow(x) == 0L) {
     stop_coevrs("data", "There is no pair to draw.", caller_env())
@@ -8,14 +8,15 @@ plot_partners <- function(x, n = 30L) {
   labels <- gene_labels(top$gene2, info$annotations)
   labels <- paste0(labels, ifelse(top$more2 > 0L, paste0(" (+", top$more2, ")"), ""))
   if (length(unique(top$gene1)) > 1L) {
-    labels <- paste(short_names(top$gene1, 20L), "with", labels)
+    labels <- paste(short_names(top$gene1, 16L), "with", labels)
   }
   plot_ranked(labels, scan_strength(top), top$q, "Strength", c(
     paste0(
       "The ", nrow(top), " strongest of ", counted(nrow(x), "pair"),
       if (length(unique(top$gene1)) == 1L) paste0(", all with ", short_names(top$gene1[[1L]])), "."
     ),
-    if (any(top$more2 > 0L)) "(+n): that many more genes have the same profile."
+    if (any(top$more2 > 0L)) "(+n): that many more genes have the same profile.",
+    if (isTRUE(is.unsorted(top$q > 0.05))) "Strength ranks the pairs, but is not the test."
   ))
 }
 

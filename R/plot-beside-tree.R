@@ -102,7 +102,7 @@ as_classes <- function(values) {
     if (anyDuplicated(breaks)) {
       breaks <- pretty(breaks, 4L)
     }
-    ends <- format(breaks, digits = 3L, big.mark = ",", trim = TRUE, scientific = 3L)
+    ends <- format(breaks, digits = 3L, trim = TRUE, scientific = 3L)
     labels <- paste(ends[-length(ends)], "to", ends[-1L])
     return(cut(values, breaks, labels, include.lowest = TRUE, ordered_result = TRUE))
   }
@@ -113,6 +113,7 @@ as_classes <- function(values) {
     values <- factor(
       ifelse(rare[values], others, as.character(values)), unique(c(levels(values)[!rare], others))
     )
+    attr(values, "pooled") <- TRUE
   }
   values
 }
@@ -120,11 +121,12 @@ as_classes <- function(values) {
 class_colours <- function(columns) {
   ordered <- vapply(columns, is.ordered, NA)
   sizes <- vapply(columns, nlevels, 0L)
-  ramps <- c("Reds", "Greens", "Purples")[cumsum(ordered) %% 3L + 1L]
-  Map(function(n, is_ordered, end, ramp) {
-    colours <- if (is_ordered) rev(grDevices::hcl.colors(n + 1L, ramp)) else distinct_colours(end)
-    utils::tail(colours, n)
-  }, sizes, ordered, cumsum(sizes * !ordered), ramps)
+  ramps <- c("Reds", "Purples", "Oranges")[cumsum(ordered) %% 3L + 1L]
+  Map(function(column, n, end, ramp) {
+    ranked <- is.ordered(column)
+    colours <- if (ranked) rev(grDevices::hcl.colors(n + 1L, ramp)) else distinct_colours(end)
+    replace(utils::tail(colours, n), if (isTRUE(attr(column, "pooled"))) n, "grey70")
+  }, columns, sizes, cumsum(sizes * !ordered), ramps)
 }
 
 # What a user gives as `metadata`, as a data frame with a row for each of `genomes`, or NULL.

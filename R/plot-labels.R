@@ -67,13 +67,14 @@ makeContent.coevrs_fitted_labels <- function(x) { # nolint: object_name, object_
 # figure of the usual size.
 label_room <- function(labels, extent, points = 300, most = 0.8) {
   size <- min(9, 300 / length(labels))
-  extent * min(most, 0.6 * size * max(0, nchar(labels, "width")) / points)
+  longest <- max(0, nchar(unlist(strsplit(labels, "\n", fixed = TRUE)), "width"))
+  extent * min(most, 0.6 * size * longest / points)
 }
 
 # Names at y = 1, 2, ..., right of a drawing that spans `x`, if they are few enough to read.
-names_beside <- function(names, x, y = seq_along(names), points = 300) {
+names_beside <- function(names, x, y = seq_along(names), points = 300, width = 30L) {
   if (length(names) <= max_named) {
-    names <- short_names(names)
+    names <- short_names(names, width)
     start <- x[[2L]] + 0.01 * diff(x)
     fitted_labels(names, start + c(0, label_room(names, diff(x), points)), y + half_steps(y))
   }
@@ -112,6 +113,12 @@ short_names <- function(names, width = 30L) {
 short_text <- function(text, width) {
   text <- gsub("[[:cntrl:]]+", " ", text)
   ifelse(nchar(text) > width, paste0(substr(text, 1L, width - 3L), "..."), text)
+}
+
+# Text in lines of at most `width` letters, broken at spaces where it has them.
+wrapped <- function(text, width) {
+  pattern <- sprintf("(.{1,%1$d})( +|$|(?<=-))|(.{%1$d})", width)
+  sub("\n$", "", gsub(pattern, "\\1\\3\n", text, perl = TRUE))
 }
 
 # Each of `genes` with the start of its annotation, from a table such as gene_annotations() gives.

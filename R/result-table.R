@@ -11,7 +11,8 @@
 #' A column that holds several names in each row is a list. [write.csv()] joins each row's names
 #' with `|`, and `knitr::kable()` with commas. For that, `as.character()` of such a column puts
 #' quotes around a cell that needs them in a file; `format()` gives plain text. `kable()` shows
-#' p-values and q-values to three significant digits, rather than rounding small ones to 0.
+#' p-values and q-values to three significant digits, rather than rounding small ones to 0, and
+#' in a document only the first three names of a cell, with the number of the rest.
 #'
 #' @param x A table.
 #' @param n The most rows to print.
@@ -128,6 +129,11 @@ as.data.frame.coevrs_table <- function(x, ...) {
   if (environmentName(topenv(parent.frame())) == "knitr") {
     chances <- is_chance_column(plain)
     plain[chances] <- lapply(plain[chances], format_chances)
+    lists <- is_knitting() & vapply(plain, inherits, NA, "coevrs_list")
+    plain[lists] <- lapply(plain[lists], function(cells) {
+      more <- ifelse(lengths(cells) > 3L, paste0(" +", lengths(cells) - 3L), "")
+      paste0(joined(lapply(cells, utils::head, 3L), ", "), more)
+    })
   }
   plain
 }

@@ -48,7 +48,7 @@ own, so changes on the same branch are evidence of a link, and not a consequence
 A gain or a loss is a branch whose two ends differ in the most probable history (with \code{joint},
 in their more probable states). \code{summary()} lists these. They are a cautious count: a gene that
 was gained and lost again on one branch leaves no trace. The \emph{expected} numbers include such
-unseen changes, and so depend much more on the model.
+unseen changes. They rest on the model, and can be many times larger: do not quote them.
 
 A branch is named by its tip, or by two tips whose last common ancestor it leads to.
 }

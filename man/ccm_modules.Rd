@@ -39,9 +39,12 @@ neither. With 0, only identical profiles are kept together.}
 A \link[=coevrs_table]{table} of class \code{ccm_modules}, with the linked modules first, from the
 largest:
 \itemize{
-\item \code{module}, its number, and \code{label}, the most typical of its genes' annotations.
+\item \code{module}, its number, and \code{label}, the most typical of its genes' annotations. It starts
+with "unknown +" if most have none.
 \item \code{genes}, a list of their names; \code{n_genes}; and \code{n_profiles}, the number of distinct ones.
 \item \code{prevalence}: the share of genomes that have the module.
+\item \code{agreement}: the mean correlation of its genes with that profile. Near 1, they move as one
+piece. Where it is low they are only loosely linked, and the history describes none of them.
 \item \code{gains}, \code{losses}: the numbers of branches on which it was gained and lost.
 \item \code{q}: the false discovery rate among modules, from the best link of each. It is larger than
 that link's own, since a module of many pairs counts as one discovery.
@@ -66,11 +69,12 @@ with its genes, a label, and its history on the tree.
 The positive links of \code{\link[=ccm_network]{ccm_network()}} are clustered as by \code{\link[=ccm_cluster]{ccm_cluster()}}. Genes whose profiles
 are identical, or nearly so, always stay together, and modules whose profiles are nearly
 identical are merged. A gene that is left alone joins the nearest module within twice that
-distance. A genome has a module if it has more than half of its genes; with exactly half, the
-state is unknown. That profile is traced on the tree as by \code{\link[=ccm_history]{ccm_history()}}.
+distance. A genome has a module if it has more than half of its genes. That
+profile is traced on the tree as by \code{\link[=ccm_history]{ccm_history()}}.
 
 Genes can have the same profile by descent alone, or because the same assemblies lack them. Such
-a group has no significant link. It comes last in the table, and its \code{status} says so.
+a group has no significant link. It comes last in the table, and its \code{status} says so. Only the
+links that \code{x} holds count, so give the whole scan.
 }
 
 \examples{

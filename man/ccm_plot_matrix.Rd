@@ -25,8 +25,8 @@ A ggplot.
 }
 \description{
 Draws the interactions of a fit or a scan, with the genes ordered by their average-linkage
-dendrogram. \code{plot()} on a fit or a scan does the same, except for a scan with a \code{query}: there
-it ranks the 30 strongest partners, with their annotations.
+dendrogram. \code{plot()} on a fit or a scan does the same, except for a scan that has a \code{query}, or
+no row for most pairs: there it ranks the 30 strongest pairs, with their annotations.
 }
 \examples{
 set.seed(1)

@@ -21,8 +21,8 @@ Draws the links between modules, or a network of genes by cluster. Attraction is
 exclusion orange.
 }
 \details{
-Modules, and up to 60 genes, stand in a ring with their labels. In a larger network of genes each
-cluster is drawn on its own, in a circle whose area follows its number of genes.
+Modules, and up to 60 genes, stand in two columns with their labels. In a larger network of genes
+each cluster is drawn on its own, in a circle whose area follows its number of genes.
 }
 \examples{
 set.seed(1)

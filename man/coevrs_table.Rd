@@ -28,8 +28,10 @@ Printing shows what fits on the screen; \code{as.data.frame()} gives a plain dat
 in full.
 
 A column that holds several names in each row is a list. \code{\link[=write.csv]{write.csv()}} joins each row's names
-with \code{|}, and \code{knitr::kable()} with commas. \code{kable()} shows p-values and q-values to three
-significant digits, rather than rounding small ones to 0.
+with \code{|}, and \code{knitr::kable()} with commas. For that, \code{as.character()} of such a column puts
+quotes around a cell that needs them in a file; \code{format()} gives plain text. \code{kable()} shows
+p-values and q-values to three significant digits, rather than rounding small ones to 0, and
+in a document only the first three names of a cell, with the number of the rest.
 }
 
 \examples{

@@ -10,7 +10,7 @@
 \item{x}{A result of \code{\link[=ccm_modules]{ccm_modules()}}, or some of its rows.}
 
 \item{modules}{The numbers of up to 60 modules. The default is the first 20 rows. The genes of a
-single module are named, in their order on the chromosome.}
+single module, up to 60, are named, in their order on the chromosome.}
 
 \item{metadata}{Up to six facts about the genomes, to draw as strips: a data frame or a file with
 a row for each genome, or a vector named by genome. Numbers are drawn by quartile, and of other

@@ -21,6 +21,11 @@ for (const file of process.argv.slice(2)) {
   await modules.locator(`th:nth-child(${sizes})`).click();
   const sorted = (await cells(modules, sizes)).map(Number);
   if (sorted.some((size, i) => !(size >= (sorted[i - 1] ?? 2)))) faults.push("not sorted");
+  const q = (await modules.locator("th").allTextContents()).indexOf("q") + 1;
+  await modules.locator(`th:nth-child(${q})`).click();
+  const blank = (await cells(modules, q)).map((text) => text === "");
+  if (blank.some((isBlank, i) => !isBlank && blank[i - 1])) faults.push("blanks sort first");
+  if (blank[0]) console.log(file, "has no q on its first page");
 
   const genes = tables.nth(1);
   const names = await cells(genes, 1);

@@ -53,7 +53,7 @@ changes <- function(modules, profiles, tree) {
   }
   ratio <- unlist(Map(function(a, b) count(c(a, b)) / count(a, TRUE), pairs$gene1, pairs$gene2))
   shares <- as.matrix(tidy(modules, "profiles")[-1L])
-  states <- ifelse(is.na(shares) | shares == 0.5, "?", ifelse(shares > 0.5, "1", "0"))
+  states <- ifelse(is.na(shares), "?", ifelse(shares > 0.5, "1", "0"))
   rownames(states) <- tidy(modules, "profiles")$genome
   data <- phangorn::phyDat(states, "USER", levels = c("0", "1"))
   fewest <- phangorn::parsimony(tree, data, "sankoff", site = "site")[attr(data, "index")]

@@ -40,4 +40,6 @@ test_that("in a document, printouts fit 80 columns and give no hints", {
   withr::local_options(knitr.in.progress = TRUE)
   expect_lte(max(nchar(printed(), "width")), 77L)
   expect_false(any(grepl("Next:", printed())))
+  skip_if_not_installed("knitr")
+  expect_match(knitr::kable(new_table(list(genes = list(1:5)))), "1, 2, 3 \\+2", all = FALSE)
 })
