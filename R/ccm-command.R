@@ -35,7 +35,7 @@ command_defaults <- list(
 #'   `interact_score` (z) and `interact_pval`. That is the `p` of [ccm_scan()]: against the
 #'   background, or Wald's with `--paper`.
 #' * `EvolCCM_<table>.X2`, `EvolCCM_<table>.pvals`: square matrices of z and p, with `NA` for pairs
-#'   that were not compared.
+#'   that were not compared, or that `--screen` left out.
 #'
 #' A name that a spreadsheet would run as a formula, because it begins with `=`, `+`, `-` or `@`, is
 #' written after an apostrophe.

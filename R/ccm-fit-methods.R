@@ -1,7 +1,7 @@
 #' Methods for a fit of the Community Coevolution Model
 #'
 #' Besides these, [coef()], [confint()] and [AIC()] work as usual, and [plot()][ccm_plot_matrix]
-#' draws the interactions.
+#' draws the interactions. Intervals are Wald's, and are too narrow for genes of few changes.
 #'
 #' @param x,object A result of [ccm_fit()].
 #' @param ... Not used.

@@ -7,8 +7,8 @@
 #' A count stands out if its square root is five robust standard deviations above that of an
 #' ordinary branch of the same length. The flags are:
 #' * `"empty"`: the genome has no gene, and that stands out.
-#' * `"misplaced"`: its changes stand out, and some other genome differs from it by under half of
-#'   them. Look for swapped names, or a wrong place in the tree.
+#' * `"misplaced"`: its changes stand out even if each mobile element counts once, and some other
+#'   genome differs from it by under half of them. Look for swapped names, or a wrong tree.
 #' * `"incomplete"`: its losses stand out, and are a fifth or more of the genes that it inherited.
 #'   A genome that has truly shrunk looks the same.
 #'
@@ -34,11 +34,11 @@ judge_genomes <- function(data, found) {
   states <- data$rust$states
   genes <- as.integer(rowSums(states == 1L))
   changes <- found$gains + found$losses
-  is_restless <- stands_out(changes, found$ordinary_gains + found$ordinary_losses)
+  is_restless <- stands_out(found$histories, found$ordinary_histories)
   has_shrunk <- stands_out(found$losses, found$ordinary_losses)
   flag <- resembles <- rep(NA_character_, length(genes))
   flag[has_shrunk & found$losses >= (genes - found$gains + found$losses) / 5] <- "incomplete"
-  is_empty <- genes == 0L & (has_shrunk | is_outlying(-sqrt(genes)))
+  is_empty <- genes == 0L & rowSums(states == 0L) > 0L & (has_shrunk | is_outlying(-sqrt(genes)))
   ordinary <- which(!is_restless & !is_empty)
   if (any(is_restless) && length(ordinary) > 0L) {
     nearest <- rs_nearest_genomes(t(states), nrow(states), which(is_restless), ordinary)

@@ -39,6 +39,12 @@ ccm_network <- function(scan, min_score = NULL, max_q = 0.05,
   signs <- list(positive = 1, negative = -1, both = c(1, -1))
   signs <- signs[[check_choice(sign, names(signs))]]
   neighbours <- check_number(neighbours, 1, whole = TRUE, infinite = TRUE)
+  if (isTRUE(info$only_notable) && max_q > 0.05) {
+    warn_coevrs("screen", c(
+      "The scan has no row for some pairs with q above 0.05, so the network may lack them.",
+      i = "Scan with {.code screen = FALSE} to keep them all."
+    ))
+  }
   is_link <- scan$q <= max_q & !(scan[["status"]] %||% "ok") %in% "single_origin"
   if (min_score > 0) {
     is_link <- is_link & abs(scan[["score"]] %||% scan$strength) >= min_score
@@ -51,7 +57,10 @@ ccm_network <- function(scan, min_score = NULL, max_q = 0.05,
   links <- links[base::sign(links$strength) %in% signs, ]
   links <- links[best_rank(links$gene1, links$gene2, links$p, links$strength) <= neighbours, ]
   if (nrow(links) == 0L) {
-    inform_coevrs("empty", "No pair is significant and strong enough: the network is empty.")
+    inform_coevrs("empty", c(
+      "No pair is significant and strong enough: the network is empty.",
+      i = "A link needs several independent changes. The scan's order still ranks the pairs."
+    ))
   }
   genes <- unique(c(links$gene1, links$gene2))
   genes <- genes[order_names(genes)]

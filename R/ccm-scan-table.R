@@ -40,7 +40,10 @@ new_scan_table <- function(plan, max_p, query = NULL, in_part = FALSE, call = ca
       list(version = scan_format, genes = plan$genes, n_genomes = plan$data$tree$n_tips),
       list(max_p = found$max_p, adjust = adjust), plan$data[c("penalty", "centre", "root")],
       found[c("tested", "failed", "screened_out", "median_p")], plan["profile"], layout$about,
-      list(background = !is.null(plan$background), genomes = layout$tests$genomes)
+      list(
+        background = !is.null(plan$background), genomes = layout$tests$genomes,
+        only_notable = is.na(plan$screen)
+      )
     )
     new_table(scan, c("ccm_scan", "coevrs_pairs"), info = info, dropped = layout$dropped)
   }

@@ -8,8 +8,12 @@
 #' look linked. The scan therefore first fits all genes together, with each branch's own gain and
 #' loss, and tests each pair against that background. The test holds for genes of few changes too.
 #'
-#' **Give it the whole table**, and choose genes with `query` and `partners`. In a table of one
-#' pathway alone, what its genes share is the background, and little is left to find.
+#' **Give it the whole table**, and choose genes with `query` and `partners`. A few genes cannot
+#' show what lineages do, so a small table gets little correction.
+#'
+#' Evidence comes from independent events. Two identical genes reach p = 0.03 with 2 changes on the
+#' tree, 3e-4 with 4, and 1e-9 with 10, so a few genomes or clones give few significant pairs. The
+#' order of the rows still ranks them.
 #'
 #' `background = FALSE` is the paper's analysis. `p` is then Wald's test of the interaction, which
 #' is too small for slow genes and on most real tables, and `strength` is `score`.
@@ -32,7 +36,7 @@
 #' @param query Names of genes. If given, only the pairs that involve one of them are tested.
 #' @param prevalence Genes are left out unless the share of genomes that have them is within this
 #'   range, or they are in `query`. Genes that differ in one genome or none are always left out.
-#'   All that vary count towards the background.
+#'   All that vary count towards the background, so `p` does not depend on it; `strength` does.
 #' @param max_p Pairs with a larger p-value get no row. They still count towards every q-value.
 #' @param ... Must be empty.
 #' @param background Whether to test against the background of the whole table.
@@ -111,7 +115,8 @@ ccm_scan <- function(profiles, tree, query = NULL, prevalence = c(0, 1), max_p =
   if (is.null(dir) && !is.na(plan$screen)) {
     check_scan_memory(count_pairs(plan) * min(plan$max_p, plan$screen))
   }
-  folder <- if (!is.null(dir)) open_run_folder(dir, "ccm_scan", scan_format, plan, layout)
+  advice <- if (background) "To carry on a scan that had no background, give background = FALSE."
+  folder <- if (!is.null(dir)) open_run_folder(dir, "ccm_scan", scan_format, plan, layout, advice)
   if (!is.null(folder)) {
     layout$block_size <- folder$extra$block_size
   }
@@ -131,6 +136,13 @@ ccm_scan <- function(profiles, tree, query = NULL, prevalence = c(0, 1), max_p =
     }
     table$finish(adjust, layout, run)
   })
+  if (is.null(screen) && is.na(plan$screen)) {
+    inform_coevrs("screen", c(
+      "Of {big_number(count_pairs(plan))} tested pairs, the {big_number(nrow(scan))} that could
+       matter have a row.",
+      i = "{.code screen = FALSE} fits and returns them all, which takes far longer."
+    ))
+  }
   if (background) {
     warn_of_genomes(tests$genomes)
   }
@@ -183,6 +195,7 @@ choose_genes <- function(data, query, partners, prevalence, call = caller_env())
     profile = match(described$profile[kept], sort(unique(described$profile[kept]))),
     changes = described$changes[kept]
   )
+  # These change the fits, and are part of what identifies a folder's run.
   plan$outsize_branches <- if (data$has_outsize_branches) TRUE
   reasons <- reason_bullets(genes[left_out], reason[left_out])
   if (count_pairs(plan) == 0) {

@@ -88,7 +88,7 @@ plot.ccm_traits <- function(x, trait = NULL, type = c("tree", "ranked", "volcano
   if (nrow(about) > 1L) {
     labels <- paste0(labels, " [", short_names(top$level, 12L), "]")
   }
-  note <- paste0("The best ", counted(nrow(top), info$unit), " for ", short_names(trait), ".")
+  note <- paste0("The best ", counted(length(unique(top$gene)), info$unit), " for ", short_names(trait), ".")
   if (type == "ranked") {
     return(plot_ranked(labels, top$effect, top$q, axis, note, c("Higher with it", "Lower with it")))
   }

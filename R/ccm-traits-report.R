@@ -56,7 +56,7 @@ trait_methods <- function(info) {
       " under Brownian motion with noise in each genome, fitted by restricted maximum likelihood."
     ),
     if (length(info$covariates) > 0L) paste0("The covariates were ", toString(info$covariates), "."),
-    "Standard errors allowed for the kurtosis of each trait's contrasts.",
+    "Standard errors allowed for heavy tails, and for smaller contrasts between closer relatives.",
     "The false discovery rate was controlled within each trait (Benjamini-Hochberg)."
   )
 }

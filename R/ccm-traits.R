@@ -6,9 +6,9 @@
 #' @section The test:
 #' A trait is taken to drift along the tree and to have noise of its own in each genome, in the
 #' proportion that fits it best. It is regressed on each gene in turn by independent contrasts, so a
-#' whole clade that shares both counts as one event. For a normal trait this is phylogenetic least
-#' squares. The more a trait moves by a few jumps, the more its standard errors allow for them, so
-#' that a few coincidences are never significant.
+#' whole clade that shares both counts as one event. The effect is that of phylogenetic least squares.
+#' Its standard error allows for clones that share their value, and for a trait that moves by a few
+#' jumps, so that a few coincidences are never significant.
 #'
 #' @inheritParams ccm_scan
 #' @param profiles A table of genomes by genes, as for [ccm_scan()]; or a result of [ccm_modules()],
@@ -30,13 +30,13 @@
 #'   difference in the chance of having the `level`: 1 if the gene decides it.
 #' * `p`, `q`: the test, and its false discovery rate within the trait.
 #' * `events`: the most independent events that can lie behind it. These are the parsimony changes
-#'   of the gene, or of the `level` if that has fewer.
+#'   of the gene where the trait is known, or of the `level` if that has fewer.
 #' * `both`, `only_gene`, `only_trait`, `neither`: the numbers of genomes. With `odds_ratio` (from
 #'   counts plus a half), `sensitivity` and `specificity` they describe the sample, and take no
 #'   account of descent. All are `NA` for a number.
 #' * `status`: `"ok"`; `"few_changes"` if the `level` changes too seldom on the tree for any gene to
 #'   be significant; `"single_origin"` if `events` is 1; or `"untestable"` if the gene does not vary
-#'   where the trait is known, or the covariates leave nothing of either.
+#'   where the trait is known, or the covariates leave nothing of it.
 #' @seealso [plot.ccm_traits()] and [write_report()].
 #' @examples
 #' files <- system.file(
@@ -70,9 +70,12 @@ ccm_traits <- function(profiles, tree, traits, covariates = NULL,
   table$states <- cbind(table$states, levels)
   table$root_states <- as_states(rep(NA, ncol(table$states)))
   table$covariates <- as.double(covariates)
-  found <- with_run(threads = threads, label = "Testing traits", function(run) {
-    c(rust_value(rs_ccm_traits(table, coded$scaled, run), call), rs_ccm_describe(table, run))
-  })
+  compute <- function(run) rs_ccm_traits(table, coded$scaled, run)
+  found <- with_run(compute, threads, "Testing traits")
+  if (any(found$freedom == 0)) {
+    explained <- unique(coded$about$trait[found$freedom == 0])
+    stop_coevrs("data", "The {.arg covariates} are collinear with {examples(explained)}.")
+  }
   tests <- trait_tests(found, coded, length(genes$columns))
   inform_of_traits(tests$about, unit)
   annotations <- gene_annotations(data$profiles[0L, genes$columns, drop = FALSE])
@@ -143,24 +146,23 @@ code_traits <- function(variables, covariates, call) {
   )
 }
 
-# Matrices of `effect`, `se` and `p`, of genes by coded traits; the genes' `changes`; and `about`.
+# Matrices of `effect`, `se`, `p` and `changes`, of genes by coded traits; and more `about` those.
 trait_tests <- function(found, coded, n_genes) {
-  n_rows <- length(found$genes$changes)
-  by_trait <- function(x) rep(x, each = n_rows)
-  tests <- lapply(found[c("effect", "se")], function(x) {
-    matrix(replace(x, is.na(x + found$se), NA) * by_trait(coded$scale), n_rows)
-  })
-  tests$p <- 2 * stats::pt(-abs(tests$effect / tests$se), by_trait(pmax(found$freedom, 1)))
   about <- coded$about
+  by_trait <- function(x) rep(x, each = n_genes + nrow(about))
+  changes <- matrix(as.integer(found$changes), ncol = nrow(about))
+  is_untestable <- is.na(found$effect + found$se) | changes == 0L
+  tests <- lapply(found[c("effect", "se")], function(x) {
+    matrix(replace(x, is_untestable, NA) * by_trait(coded$scale), nrow(changes))
+  })
+  tests$p <- 2 * stats::pt(-abs(tests$effect / tests$se), by_trait(found$freedom))
+  tests$changes <- changes
   own <- n_genes + seq_len(nrow(about))
-  about$changes <- ifelse(is.na(about$level), NA_integer_, found$genes$changes[own])
+  about$changes <- ifelse(is.na(about$level), NA_integer_, changes[cbind(own, seq_along(own))])
   about$best_p <- ifelse(is.na(about$level), NA_real_, tests$p[cbind(own, seq_along(own))])
   n_tests <- n_genes * tabulate(match(about$trait, about$trait))[match(about$trait, about$trait)]
   about$is_hopeless <- (about$best_p * n_tests > 0.05) %in% TRUE
-  c(
-    lapply(tests, function(x) x[-own, , drop = FALSE]),
-    list(changes = found$genes$changes[-own], about = about)
-  )
+  c(lapply(tests, function(x) x[-own, , drop = FALSE]), list(about = about))
 }
 
 trait_frame <- function(tests, table, annotations) {
@@ -171,7 +173,7 @@ trait_frame <- function(tests, table, annotations) {
   column <- col(tests$p)[rows]
   p <- tests$p[rows]
   q <- unlist(lapply(split(p, group[rows]), stats::p.adjust, "BH"), use.names = FALSE)
-  events <- pmin(tests$changes[gene], about$changes[column], na.rm = TRUE)
+  events <- pmin(tests$changes[rows], about$changes[column], na.rm = TRUE)
   status <- rep("ok", length(p))
   status[events == 1L] <- "single_origin"
   status[about$is_hopeless[column] & q > 0.05] <- "few_changes"

@@ -27,18 +27,17 @@ genome_variables <- function(x, genomes, arg, call) {
 }
 
 as_variable <- function(values, name, genomes, call) {
-  if (is.factor(values) || is.logical(values)) {
+  if (is.logical(values) || (is.factor(values) && !holds_measurements(values))) {
     return(factor(values, setdiff(levels(factor(values)), "")))
   }
-  if (is.character(values)) {
-    text <- trimws(replace(values, is.na(values), ""))
+  if (is.character(values) || is.factor(values)) {
+    text <- trimws(values)
+    # Scoary's files mark what is unknown so.
+    text[text %in% c(NA, ".", if (!"+" %in% text) "-")] <- ""
     values <- spelled_numbers(text)
-    is_number <- !is.na(values)
-    # Among numbers, Scoary's files mark what is unknown so.
-    values[text %in% c("-", ".") & any(is_number)] <- NA
     is_word <- is.nan(values)
-    # Numbers among words are categories, as with serotypes; a few words among numbers are a fault.
-    if (any(is_word) && sum(is_number) <= sum(is_word)) {
+    is_number <- !is.na(values)
+    if (any(is_word) && length(unique(values[is_number])) <= length(unique(text[is_word]))) {
       levels <- unique(text[is_word | is_number])
       return(factor(text, levels[order_names(levels)]))
     }
@@ -57,6 +56,12 @@ as_variable <- function(values, name, genomes, call) {
     )
   }
   values
+}
+
+# Whether a factor has many levels that are numbers and seldom recur, as read.csv() can make them.
+holds_measurements <- function(values) {
+  counts <- tabulate(values, nlevels(values))[!is.na(spelled_numbers(levels(values)))]
+  sum(counts %in% 1:2) > max(10, length(counts) / 2)
 }
 
 # A standardised column for each number, and for each level of a factor but the first.

@@ -27,7 +27,7 @@ They go in the current folder, and replace files of the same name.
 \code{interact_score} (z) and \code{interact_pval}. That is the \code{p} of \code{\link[=ccm_scan]{ccm_scan()}}: against the
 background, or Wald's with \code{--paper}.
 \item \verb{EvolCCM_<table>.X2}, \verb{EvolCCM_<table>.pvals}: square matrices of z and p, with \code{NA} for pairs
-that were not compared.
+that were not compared, or that \code{--screen} left out.
 }
 
 A name that a spreadsheet would run as a formula, because it begins with \code{=}, \code{+}, \code{-} or \code{@}, is

@@ -50,7 +50,7 @@ estimate over its standard error, but an interaction's \code{p.value} is from a 
 }
 \description{
 Besides these, \code{\link[=coef]{coef()}}, \code{\link[=confint]{confint()}} and \code{\link[=AIC]{AIC()}} work as usual, and \link[=ccm_plot_matrix]{plot()}
-draws the interactions.
+draws the interactions. Intervals are Wald's, and are too narrow for genes of few changes.
 }
 \examples{
 set.seed(1)

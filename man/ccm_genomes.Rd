@@ -40,8 +40,8 @@ A count stands out if its square root is five robust standard deviations above t
 ordinary branch of the same length. The flags are:
 \itemize{
 \item \code{"empty"}: the genome has no gene, and that stands out.
-\item \code{"misplaced"}: its changes stand out, and some other genome differs from it by under half of
-them. Look for swapped names, or a wrong place in the tree.
+\item \code{"misplaced"}: its changes stand out even if each mobile element counts once, and some other
+genome differs from it by under half of them. Look for swapped names, or a wrong tree.
 \item \code{"incomplete"}: its losses stand out, and are a fifth or more of the genes that it inherited.
 A genome that has truly shrunk looks the same.
 }

@@ -37,7 +37,7 @@ branch lengths, \code{\link[=ccm_branch_lengths]{ccm_branch_lengths()}} estimate
 
 \item{prevalence}{Genes are left out unless the share of genomes that have them is within this
 range, or they are in \code{query}. Genes that differ in one genome or none are always left out.
-All that vary count towards the background.}
+All that vary count towards the background, so \code{p} does not depend on it; \code{strength} does.}
 
 \item{max_p}{Pairs with a larger p-value get no row. They still count towards every q-value.}
 
@@ -107,8 +107,12 @@ Real lineages gain or shed many genes at once, and real assemblies lack genes, s
 look linked. The scan therefore first fits all genes together, with each branch's own gain and
 loss, and tests each pair against that background. The test holds for genes of few changes too.
 
-\strong{Give it the whole table}, and choose genes with \code{query} and \code{partners}. In a table of one
-pathway alone, what its genes share is the background, and little is left to find.
+\strong{Give it the whole table}, and choose genes with \code{query} and \code{partners}. A few genes cannot
+show what lineages do, so a small table gets little correction.
+
+Evidence comes from independent events. Two identical genes reach p = 0.03 with 2 changes on the
+tree, 3e-4 with 4, and 1e-9 with 10, so a few genomes or clones give few significant pairs. The
+order of the rows still ranks them.
 
 \code{background = FALSE} is the paper's analysis. \code{p} is then Wald's test of the interaction, which
 is too small for slow genes and on most real tables, and \code{strength} is \code{score}.

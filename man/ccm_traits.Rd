@@ -44,13 +44,13 @@ genomes, and the standard error of that. It is in the units of a number, and oth
 difference in the chance of having the \code{level}: 1 if the gene decides it.
 \item \code{p}, \code{q}: the test, and its false discovery rate within the trait.
 \item \code{events}: the most independent events that can lie behind it. These are the parsimony changes
-of the gene, or of the \code{level} if that has fewer.
+of the gene where the trait is known, or of the \code{level} if that has fewer.
 \item \code{both}, \code{only_gene}, \code{only_trait}, \code{neither}: the numbers of genomes. With \code{odds_ratio} (from
 counts plus a half), \code{sensitivity} and \code{specificity} they describe the sample, and take no
 account of descent. All are \code{NA} for a number.
 \item \code{status}: \code{"ok"}; \code{"few_changes"} if the \code{level} changes too seldom on the tree for any gene to
 be significant; \code{"single_origin"} if \code{events} is 1; or \code{"untestable"} if the gene does not vary
-where the trait is known, or the covariates leave nothing of either.
+where the trait is known, or the covariates leave nothing of it.
 }
 }
 \description{
@@ -61,9 +61,9 @@ covariates. \code{vignette("traits")} shows how to read the result, and when not
 
 A trait is taken to drift along the tree and to have noise of its own in each genome, in the
 proportion that fits it best. It is regressed on each gene in turn by independent contrasts, so a
-whole clade that shares both counts as one event. For a normal trait this is phylogenetic least
-squares. The more a trait moves by a few jumps, the more its standard errors allow for them, so
-that a few coincidences are never significant.
+whole clade that shares both counts as one event. The effect is that of phylogenetic least squares.
+Its standard error allows for clones that share their value, and for a trait that moves by a few
+jumps, so that a few coincidences are never significant.
 }
 
 \examples{

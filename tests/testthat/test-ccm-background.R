@@ -53,6 +53,12 @@ test_that("a large element is found, and does not become the background", {
   expect_gt(mean(scan$q < 0.001), 0.95)
 })
 
+test_that("a few linked genes on a large tree do not become the background", {
+  data <- simulated_genes(12L, 3000L, t(utils::combn(4L, 2L)), 0.5)
+  scan <- scan_of(data)
+  expect_setequal(paste0(scan$gene1, scan$gene2)[scan$p < 1e-20], utils::combn(letters[1:4], 2L, paste, collapse = ""))
+})
+
 test_that("a pair's test does not depend on which other pairs are tested or fitted", {
   data <- slow_table(n = 30L)
   all <- scan_of(data)

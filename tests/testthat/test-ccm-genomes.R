@@ -18,12 +18,14 @@ test_that("empty, incomplete and swapped genomes are told apart", {
   profiles <- data$profiles
   profiles[20L, ] <- 0L
   profiles[40L, 1:200] <- 0L
-  profiles[c(1L, 80L), ] <- profiles[c(80L, 1L), ]
+  apart <- ape::cophenetic.phylo(data$tree)
+  two <- unname(which(apart == max(apart), TRUE)[1L, ])
+  profiles[two, ] <- profiles[rev(two), ]
   genomes <- ccm_genomes(profiles, data$tree)
-  rows <- match(rownames(profiles)[c(20L, 40L, 1L, 80L)], genomes$genome)
+  rows <- match(rownames(profiles)[c(20L, 40L, two)], genomes$genome)
   expect_identical(genomes$flag[rows], c("empty", "incomplete", "misplaced", "misplaced"))
   expect_identical(which(!is.na(genomes$flag)), 1:4)
-  expect_gt(match(genomes$resembles[rows[[3L]]], rownames(profiles)), 70L)
+  expect_lt(apart[genomes$resembles[rows[[3L]]], two[[2L]]], max(apart) / 4)
 })
 
 test_that("in a table of a few rare genes, having none is ordinary", {

@@ -1,8 +1,9 @@
 test_that("a network holds the strong, significant pairs of the wanted sign", {
   data <- simulated_genes(6L, 400L, cbind(c(1L, 3L), c(2L, 4L)), c(1.3, -1.3))
   scan <- ccm_scan(data$profiles, data$tree)
+  expect_identical(links_of(ccm_network(scan, 0.7, sign = "both")), c("ab", "cd"))
   expect_identical(links_of(ccm_network(scan)), "ab")
-  expect_identical(links_of(ccm_network(scan, sign = "both")), c("ab", "cd"))
+  expect_identical(links_of(ccm_network(scan, max_q = 0.001, sign = "both")), c("ab", "cd"))
   scan$status[] <- "single_origin"
   expect_message(empty <- ccm_network(scan), "empty")
   expect_equal(igraph::vcount(ccm_cluster(ccm_prune(empty, data$profiles, data$tree))), 0L)

@@ -54,14 +54,15 @@ impl Table {
     }
 }
 
-pub fn genome_list(genomes: Genomes) -> List {
-    let [[gains, losses], [ordinary_gains, ordinary_losses]] = [genomes.events, genomes.ordinary]
-        .map(|kinds| kinds.map(|counts| counts.mapv(f64::from).to_vec()));
+fn genome_list(genomes: Genomes) -> List {
+    let [gains, losses, histories] = [genomes.gains, genomes.losses, genomes.histories]
+        .map(|both| both.map(|counts| counts.mapv(f64::from).to_vec()));
     list!(
-        gains = gains,
-        losses = losses,
-        ordinary_gains = ordinary_gains,
-        ordinary_losses = ordinary_losses
+        gains = &gains[0],
+        losses = &losses[0],
+        ordinary_losses = &losses[1],
+        histories = &histories[0],
+        ordinary_histories = &histories[1]
     )
 }
 

@@ -8,7 +8,7 @@ use super::background::{by_tip, Table};
 use crate::convert::answer;
 use crate::host::watch;
 
-/// The `effect` and `se` of each column of `table`, for one column of `traits` after another, and
+/// The `effect`, `se` and `changes` of each column of `table`, for one column of `traits` after another, and
 /// each trait's degrees of `freedom`.
 #[extendr]
 fn rs_ccm_traits(table: List, traits: &[f64], run: List) -> Robj {
@@ -33,6 +33,7 @@ fn rs_ccm_traits(table: List, traits: &[f64], run: List) -> Robj {
         Ok(list!(
             effect = column(|effect| effect.estimate),
             se = column(|effect| effect.standard_error),
+            changes = column(|effect| effect.changes as f32),
             freedom = freedom.into_iter().map(|n| n as f64).collect::<Vec<_>>()
         ))
     })

@@ -189,7 +189,7 @@ impl Pruner<'_> {
         let p_values = ratio_tests(
             self.study,
             &questions.collect::<Vec<_>>(),
-            Effort::Once,
+            Effort::WhereNeeded,
             run,
         )?;
         let p_values = p_values.chunks(pairs(size).count()).map(<[f64]>::to_vec);

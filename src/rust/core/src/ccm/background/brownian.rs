@@ -48,7 +48,8 @@ impl<'a> Brownian<'a> {
         Self { tree, joins }
     }
 
-    fn variances(&self) -> impl Iterator<Item = f32> + '_ {
+    /// Of each contrast, before it is standardised.
+    pub fn variances(&self) -> impl Iterator<Item = f32> + '_ {
         self.joins
             .iter()
             .map(|join| join.variance)

@@ -20,6 +20,9 @@ const FIRST_FACTOR: usize = 2;
 const FIRST_COVARIATE: usize = FIRST_FACTOR + 3;
 /// A factor that explains less than this of the residuals, as a singular value, shrinks to nothing.
 const FACTOR_PRECISION: f32 = 8.0;
+/// A gene's response to the factors has at most this length, so that a factor needs many genes. Else
+/// on a large tree one would follow a single linked pair.
+const LONGEST_RESPONSE: f32 = 1.5;
 const ROUNDS: usize = 15;
 /// The factors wait until the other terms have nearly settled.
 const PLAIN_ROUNDS: usize = 3;
@@ -159,8 +162,10 @@ impl<'a> Background<'a> {
                     chains.excess(kind, &mut excess, &mut variance);
                     let [r, w] = [&excess, &variance].map(|rows| as_matrix(rows).slice_move(used));
                     let slopes = designs[kind].slopes(r.t(), w.t());
-                    for (gene, terms) in terms[kind].rows_mut().into_iter().enumerate() {
-                        slopes.climb(gene, terms, of_genes);
+                    for (gene, mut terms) in terms[kind].rows_mut().into_iter().enumerate() {
+                        slopes.climb(gene, terms.view_mut(), of_genes);
+                        let mut response = terms.slice_mut(s![FIRST_FACTOR..FIRST_COVARIATE]);
+                        response /= (response.dot(&response).sqrt() / LONGEST_RESPONSE).max(1.0);
                     }
                     chains.set_chances(kind, branches[kind], terms[kind].view());
                     chains.excess(kind, &mut excess, &mut variance);

@@ -120,6 +120,6 @@ fn genes_are_linked_by_shared_changes_and_not_by_incomplete_genomes() {
         .indexed_iter()
         .filter(|((a, b), _)| a < b && *a < 100);
     assert!(unrelated.filter(|(_, pair)| pair.z.abs() > 3.29).count() <= 7);
-    let losses = &background.genomes().events[LOSS];
+    let losses = &background.genomes().losses[0];
     assert!(losses[0] > 40.0 && losses[100] < 6.0);
 }

@@ -5,17 +5,11 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip};
 
 use crate::ccm::background::{Branches, Brownian};
 
-/// The noise of a two-state trait is at least this power of two. Else a trait that is the same within
-/// each clone would take one miscalled gene in a clone for proof that the gene has no effect.
-const LEAST_NOISE_OF_STATES: i32 = 0;
-
-/// What one gene says of one trait. Both are NaN if the covariates or the unknown tips leave
-/// nothing of the gene.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Effect {
-    pub estimate: f32,
-    pub standard_error: f32,
-}
+/// The noise of a trait is a power of two of ordinary branches. With less than one, a trait that is
+/// the same within each clone would take one miscalled gene in a clone for proof of no effect.
+const NOISES: std::ops::Range<i32> = 0..16;
+/// A column of which the covariates leave a smaller share is rounding error.
+const NOTHING: f32 = 1e-7;
 
 /// A trait that drifts along the tree and has noise at the tips, less what its covariates explain.
 pub struct Regression<'a> {
@@ -23,30 +17,22 @@ pub struct Regression<'a> {
     /// The covariates' contrasts, made orthonormal, as rows.
     basis: Array2<f32>,
     residuals: Array1<f32>,
-    variance: f32,
+    /// The best prediction of the variance of each residual.
+    variances: Array1<f32>,
+    /// The degrees of freedom when a gene is fitted too; none if the covariates explain the trait.
+    pub freedom: usize,
 }
 
 impl<'a> Regression<'a> {
-    /// Tips where the trait or a covariate is NaN are left out. The noise is the one of the highest
-    /// restricted likelihood, from none to so much that the tree no longer matters.
+    /// The noise is the one of the highest restricted likelihood.
     pub fn new(tree: &'a Branches, values: ArrayView1<f32>, covariates: ArrayView2<f32>) -> Self {
         let columns = ndarray::concatenate![Axis(1), covariates, values.insert_axis(Axis(1))];
-        let is_known = |tip| !columns.row(tip).sum().is_nan();
-        let known = || values.iter().filter(|value| !value.is_nan());
-        let (low, high) = known().fold((f32::MAX, f32::MIN), |(low, high), &x| {
-            (x.min(low), x.max(high))
-        });
-        let has_two_states = known().all(|&value| value == low || value == high);
-        let least = if has_two_states {
-            LEAST_NOISE_OF_STATES
-        } else {
-            -20
-        };
-        let noises = (least..16).map(|power| 2f32.powi(power));
-        let fits =
-            noises.map(|noise| Self::given(Brownian::new(tree, noise, is_known), columns.view()));
-        let best = fits.min_by(|a, b| a.1.total_cmp(&b.1));
-        best.expect("some noise").0
+        let model = |noise| Brownian::new(tree, noise, |tip| !values[tip].is_nan());
+        let fits = NOISES.map(|power| Self::given(model(2f32.powi(power)), columns.view()));
+        let (mut best, _) = fits.min_by(|a, b| a.1.total_cmp(&b.1)).expect("some noise");
+        let distances: Vec<f32> = model(0.0).variances().collect();
+        best.variances = predicted_variances(&best.residuals.pow2(), &distances);
+        best
     }
 
     /// The regression of the last column on the others, and its deviance.
@@ -55,77 +41,105 @@ impl<'a> Regression<'a> {
         let mut deviance = model.log_determinant();
         let mut basis = Array2::zeros((0, contrasts.nrows()));
         let beyond = |basis: &Array2<f32>, k: usize| {
-            &contrasts.column(k) - basis.dot(&contrasts.column(k)).dot(basis)
+            let rest = &contrasts.column(k) - basis.dot(&contrasts.column(k)).dot(basis);
+            let squares = rest.dot(&rest);
+            (
+                rest,
+                squares,
+                squares > NOTHING * contrasts.column(k).pow2().sum(),
+            )
         };
         for k in 0..columns.ncols() - 1 {
-            let rest = beyond(&basis, k);
-            let squares = rest.dot(&rest);
             // A covariate can be constant where the trait is known.
-            if squares > 1e-8 * contrasts.column(k).pow2().sum() {
+            if let (rest, squares, true) = beyond(&basis, k) {
                 deviance += f64::from(squares).ln();
                 basis
                     .push_row((rest / squares.sqrt()).view())
                     .expect("one length");
             }
         }
-        let residuals = beyond(&basis, columns.ncols() - 1);
-        let freedom = (contrasts.nrows() - basis.nrows()).max(1);
-        let variance = residuals.dot(&residuals) / freedom as f32;
-        deviance += freedom as f64 * f64::from(variance).ln();
-        (
-            Self {
-                model,
-                basis,
-                residuals,
-                variance,
-            },
-            deviance,
-        )
+        let (residuals, squares, is_left) = beyond(&basis, columns.ncols() - 1);
+        let left = contrasts.nrows() - basis.nrows();
+        let regression = Self {
+            model,
+            basis,
+            residuals,
+            variances: Array1::zeros(0),
+            freedom: if is_left { left.saturating_sub(1) } else { 0 },
+        };
+        (regression, deviance + left as f64 * f64::from(squares).ln())
     }
 
-    /// The degrees of freedom that are left when a gene is fitted too.
-    pub fn freedom(&self) -> usize {
-        self.residuals.len().saturating_sub(self.basis.nrows() + 1)
-    }
-
-    /// How far a contrast's own square predicts its variance, by the best linear prediction. It is 0
-    /// for a normal trait, and nears the third of Delyon's (2009) bound for a trait of a few jumps.
-    fn trust_in_squares(&self) -> f32 {
-        let moment = |power| self.residuals.powi(power).mean().unwrap_or(0.0);
-        let kurtosis = (moment(4) / moment(2).powi(2)).max(3.0);
-        (kurtosis - 3.0) / (kurtosis - 1.0) / 3.0
-    }
-
-    /// The effect of each column of `genes`, which has a row for each tip.
-    pub fn effects(&self, genes: ArrayView2<f32>) -> Vec<Effect> {
+    /// The effect of each column of `genes`, which has a row for each tip, and its standard error.
+    /// Both are NaN if the covariates or the unknown tips leave nothing of the gene.
+    pub fn effects(&self, genes: ArrayView2<f32>) -> Vec<[f32; 2]> {
         let mut contrasts = self.model.contrasts(genes);
         let explained = self.basis.dot(&contrasts);
         general_mat_mul(-1.0, &self.basis.t(), &explained, 1.0, &mut contrasts);
-        let [mut products, mut squares, mut seen] =
+        let [mut products, mut squares, mut variances] =
             [(); 3].map(|()| Array1::<f32>::zeros(genes.ncols()));
-        for (row, &residual) in contrasts.rows().into_iter().zip(&self.residuals) {
+        for (row, (&residual, &variance)) in contrasts
+            .rows()
+            .into_iter()
+            .zip(self.residuals.iter().zip(&self.variances))
+        {
             Zip::from(&mut products)
                 .and(&mut squares)
-                .and(&mut seen)
+                .and(&mut variances)
                 .and(row)
-                .for_each(|product, square, seen, &x| {
+                .for_each(|product, square, sum, &x| {
                     *product += x * residual;
                     *square += x * x;
-                    *seen += (x * residual).powi(2);
+                    *sum += x * x * variance;
                 });
         }
-        let (trust, freedom) = (self.trust_in_squares(), self.freedom() as f32);
+        let freedom = self.freedom as f32;
         let effect = |k: usize| {
-            let is_left = squares[k] > 1e-6 * explained.column(k).pow2().sum();
+            let is_left = squares[k] > NOTHING * explained.column(k).pow2().sum();
             let square = if is_left { squares[k] } else { f32::NAN };
-            // The variance of the product if the gene has no effect, and then less that effect.
-            let variance = trust * seen[k] + (1.0 - trust) * self.variance * square;
-            let left = ((freedom + 1.0) * variance - products[k].powi(2)).max(1e-6 * variance);
-            Effect {
-                estimate: products[k] / square,
-                standard_error: (left / freedom).sqrt() / square,
-            }
+            // The variance of the product includes the gene's own effect, which is taken out.
+            let left =
+                ((freedom + 1.0) * variances[k] - products[k].powi(2)).max(1e-6 * variances[k]);
+            [products[k] / square, (left / freedom).sqrt() / square]
         };
         (0..genes.ncols()).map(effect).collect()
     }
+}
+
+/// Each contrast's variance, from the `squares` of those between equally distant clades, and from
+/// its own square by the best linear prediction. The weight of that is 0 for a normal trait, and
+/// nears the third of Delyon's (2009) bound for a trait of a few jumps.
+fn predicted_variances(squares: &Array1<f32>, distances: &[f32]) -> Array1<f32> {
+    let moment = |power| squares.powi(power).mean().unwrap_or(0.0);
+    let kurtosis = (moment(2) / moment(1).powi(2)).max(3.0);
+    let own = (kurtosis - 3.0) / (kurtosis - 1.0) / 3.0;
+    own * squares + (1.0 - own) * rising_means(squares, distances)
+}
+
+/// The closest values that never fall as `keys` rise, and are equal where those are. Clones differ
+/// less than the model's noise says, and must not lower the variance of the other contrasts.
+fn rising_means(values: &Array1<f32>, keys: &[f32]) -> Array1<f32> {
+    let mut order: Vec<usize> = (0..keys.len()).collect();
+    order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
+    let mut pools: Vec<(f32, usize)> = Vec::new();
+    for tied in order.chunk_by(|&a, &b| keys[a] == keys[b]) {
+        let (mut sum, mut size) = (tied.iter().map(|&k| values[k]).sum::<f32>(), tied.len());
+        while let Some(&(last, n)) = pools
+            .last()
+            .filter(|(last, n)| last * size as f32 >= sum * *n as f32)
+        {
+            (sum, size) = (sum + last, size + n);
+            pools.pop();
+        }
+        pools.push((sum, size));
+    }
+    let mut means = Array1::zeros(keys.len());
+    let pooled = pools
+        .into_iter()
+        .flat_map(|(sum, size)| std::iter::repeat_n(sum / size as f32, size));
+    order
+        .into_iter()
+        .zip(pooled)
+        .for_each(|(k, mean)| means[k] = mean);
+    means
 }
