@@ -22,6 +22,7 @@ as_traits <- function(values, tree) {
 
 null_traits <- list(
   two_state = two_state_traits,
+  many_changes = function(tree, n) independent_genes(tree, n, c(30, 60)),
   brownian = brownian_traits,
   heavy_tails = function(tree, n) brownian_traits(tree, n) + 0.3 * stats::rt(n * ape::Ntip(tree), 2),
   no_signal = function(tree, n) as_traits(stats::rnorm(n * ape::Ntip(tree)), tree),
@@ -35,4 +36,9 @@ null_traits <- list(
 planted_traits <- list(
   flipped = function(genes) abs(genes - (stats::runif(length(genes)) < 0.1)),
   noisy = function(genes) genes + stats::rnorm(length(genes))
+)
+
+weaker_traits <- list(
+  more_flipped = function(genes) abs(genes - (stats::runif(length(genes)) < 0.25)),
+  noisier = function(genes) genes + stats::rnorm(length(genes), 0, 1.7)
 )
