@@ -92,8 +92,8 @@ is_header <- function(row, below, width) {
   filled <- sum(nzchar(row))
   is_text <- is.nan(spelled_numbers(below))
   if (filled == 1L) {
-    # write.table() heads a table of one gene so.
-    return(width == 2L && length(below) == 2L && !is_text[[2L]])
+    # write.table() heads a table of one gene so, and Scoary one of one trait.
+    return(width == 2L && length(below) == 2L && (!is_text[[2L]] || !nzchar(row[[1L]])))
   }
   is_groups <- length(row) == width && !all(nzchar(row[-1L])) && all(is_text)
   filled >= width / 2 && !is_groups

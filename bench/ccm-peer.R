@@ -1,4 +1,5 @@
-# The CCM beside evolCCM, the authors' package. Sections: scan, fit, triangles.
+# The CCM beside its peers. Sections: scan, fit and triangles, beside evolCCM, the authors' package;
+# corgias, which needs that program on PATH; and traits, which needs the package phylolm.
 source("validation/ccm-helpers.R")
 
 # evolCCM's mean seconds for the `sets` of columns; `stated` where it is not installed.
@@ -17,7 +18,7 @@ scan <- function() {
   report(evolccm_seconds_a_pair = theirs)
   per_pair <- function(n_genes, ...) {
     data$profiles <- data$profiles[, seq_len(n_genes)]
-    seconds(scan_quietly(data, ...)) / choose(n_genes, 2L)
+    seconds(scan_quietly(data, background = FALSE, ...)) / choose(n_genes, 2L)
   }
   per_pair(10L)
   for (width in coevrs:::rs_widths()) {
@@ -50,7 +51,7 @@ fit <- function() {
 
 triangles <- function() {
   data <- complex_i()
-  network <- ccm_network(scan_quietly(data), min_score = 0, neighbours = Inf)
+  network <- ccm_network(scan_quietly(data, background = FALSE), min_score = 0, neighbours = Inf)
   ours <- seconds(pruned <- ccm_prune(network, data$profiles, data$tree, threads = 1L))
   ours <- ours / attr(pruned, "cliques_fitted")
   cliques <- lapply(sample(igraph::cliques(network, 3L, 3L), 5L), names)
@@ -61,4 +62,48 @@ triangles <- function() {
   )
 }
 
-run_sections(scan = scan, fit = fit, triangles = triangles)
+# CORGIAS is timed on 700 of the genes, and the fit of every pair on 250; both are scaled to all.
+corgias <- function() {
+  data <- real_data("archaea", Inf)
+  n_pairs <- choose(ncol(data$profiles), 2L)
+  some <- function(n) data$profiles[, sample.int(ncol(data$profiles), n)]
+  withr::local_dir(withr::local_tempdir())
+  utils::write.csv((some(700L) > 0L) + 0L, "table.csv")
+  ape::write.tree(data$tree, "tree.nwk")
+  run <- function(arguments) stopifnot(system2("corgias", arguments, FALSE) == 0L)
+  theirs <- seconds({
+    run("profiling -m cotr -og table.csv -t tree.nwk -o pairs.csv -c 1")
+    run("stat -i pairs.csv -m cotr -o tests.csv -c 1")
+  })
+  theirs <- (theirs - 2 * seconds(run("--help"))) * n_pairs / choose(700L, 2L)
+  for (width in setdiff(coevrs:::rs_widths(), "scalar")) {
+    withr::local_options(coevrs.simd = width)
+    ours <- seconds(scan <- scan_quietly(data))
+    all <- seconds(ccm_scan(some(250L), data$tree, background = FALSE)) * n_pairs / choose(250L, 2L)
+    report(
+      width = width, seconds = ours, rows = nrow(scan), corgias_seconds = theirs,
+      ratio_per_core = theirs / (2 * ours), fitting_all = all, ratio = all / ours
+    )
+  }
+}
+
+traits <- function() {
+  tree <- ape::read.tree(profile_file("archaea1002_ko", "arc_ref.tre"))
+  profiles <- independent_genes(tree, 10000L)
+  traits <- cbind(
+    matrix(stats::rnorm(50L * ape::Ntip(tree)), ncol = 50L), independent_genes(tree, 50L)
+  )
+  colnames(traits) <- 1:100
+  ours <- seconds(found <- suppressMessages(ccm_traits(profiles, tree, traits)))
+  ratio <- function(model) {
+    fit <- function(k) phylolm::phylolm(traits[, 1L] ~ profiles[, k], phy = tree, model = model)
+    fit(1L)
+    seconds(suppressWarnings(lapply(1:20, fit))) / 20 / (2 * ours / nrow(found))
+  }
+  report(
+    tests = nrow(found), seconds = ours, peak_gb = peak_gb(), ratio_per_core_bm = ratio("BM"),
+    ratio_per_core_lambda = ratio("lambda")
+  )
+}
+
+run_sections(scan = scan, fit = fit, triangles = triangles, corgias = corgias, traits = traits)

@@ -1,17 +1,17 @@
 # The CCM on large inputs, on two threads. Run one section at a time for its own peak of memory:
-# paper, bacteria, linear, communities, clonal, checkpoints, human, screen.
+# paper, bacteria, linear, communities, clonal, checkpoints, human, large.
 source("validation/ccm-helpers.R")
 
 paper <- function() {
   tree <- archaeal_subtree(659L)
   profiles <- independent_genes(tree, 3900L)
   profiles <- profiles[, !duplicated(t(profiles)) & abs(colSums(profiles) - 329.5) < 328][, 1:3786]
-  time <- seconds(scan <- ccm_scan(profiles, tree))
+  time <- seconds(scan <- ccm_scan(profiles, tree, background = FALSE))
   report(pairs = nrow(scan), seconds = time, peak_gb = peak_gb())
 }
 
 bacteria <- function() {
-  time <- seconds(scan <- scan_quietly(real_data("bacteria")))
+  time <- seconds(scan <- scan_quietly(real_data("bacteria"), background = FALSE))
   report(pairs = nrow(scan), failed = summary(scan)$n_failed, seconds = time, peak_gb = peak_gb())
 }
 
@@ -25,7 +25,7 @@ linear <- function() {
     data <- list(
       tree = part, profiles = independent_genes(part, size[[2L]], size[[1L]] * c(0.05, 0.2))
     )
-    time <- seconds(scan <- scan_quietly(data))
+    time <- seconds(scan <- scan_quietly(data, background = FALSE))
     report(
       tips = size[[1L]], pairs = nrow(scan),
       ns_a_pair_and_tip = time / nrow(scan) / size[[1L]] * 1e9
@@ -68,7 +68,7 @@ checkpoints <- function() {
   for (name in c("archaea", "human")) {
     data <- real_data(name, c(archaea = 300L, human = 800L)[[name]])
     dir <- tempfile()
-    whole <- seconds(scan_quietly(data, dir = dir))
+    whole <- seconds(scan_quietly(data, dir = dir, background = FALSE))
     folder <- coevrs:::read_run_folder(dir, "ccm_scan", coevrs:::scan_format)
     copy <- function(file) coevrs:::write_part(folder, file, coevrs:::read_part(folder, file))
     report(
@@ -81,22 +81,22 @@ checkpoints <- function() {
 human <- function() {
   data <- real_data("human")
   dir <- tempfile()
-  time <- seconds(scan <- scan_quietly(data, max_p = 1e-8, restarts = "never", dir = dir))
+  time <- seconds(scan <- scan_quietly(data, dir = dir))
   report(
     genes = summary(scan)$n_genes, pairs = summary(scan)$n_tests, rows = nrow(scan), seconds = time,
     peak_gb = peak_gb(), disk_gb = sum(file.size(list.files(dir, full.names = TRUE))) / 1e9
   )
 }
 
-screen <- function() {
+large <- function() {
   tree <- real_data("bacteria")$tree
   tree <- ape::keep.tip(tree, sample(tree$tip.label, 2000L))
   data <- list(tree = tree, profiles = independent_genes(tree, 20000L, c(50, 400)))
-  time <- seconds(scan <- scan_quietly(data, screen = 1e-4))
+  time <- seconds(scan <- scan_quietly(data))
   report(genes = summary(scan)$n_genes, fitted = nrow(scan), seconds = time, peak_gb = peak_gb())
 }
 
 run_sections(
   paper = paper, bacteria = bacteria, linear = linear, communities = communities,
-  clonal = clonal, checkpoints = checkpoints, human = human, screen = screen
+  clonal = clonal, checkpoints = checkpoints, human = human, large = large
 )

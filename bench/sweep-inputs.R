@@ -81,6 +81,7 @@ recipes <- alist(
   beta = kronecker(diag(20L), 0.45 - diag(0.45, 5L)),
   profiles = ccm_simulate(tree, rep(0, 100L), beta),
   fit = ccm_fit(profiles[, 1:3], tree),
+  traits = replicate(10L, ape::rTraitCont(tree)),
   history = ccm_history(fit),
   links = ccm_network(ccm_scan(profiles, tree), 0.1, 1),
   gene_modules = ccm_modules(links, profiles, tree),

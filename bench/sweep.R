@@ -10,6 +10,7 @@ calls <- alist(
   ccm_simulate(tree, rep(0, 100L), beta), ccm_loglik(fit$profiles, tree, fit$alpha, fit$beta),
   ccm_fit(fit$profiles, tree), tidy(fit), glance(fit), ccm_bootstrap(fit, 100L), ccm_history(fit),
   ccm_scan(profiles, tree), ccm_scan(wide, few), summary(scan), ccm_read_scan(dir),
+  ccm_genomes(profiles, tree), ccm_traits(profiles, tree, traits),
   ccm_network(scan), ccm_prune(links, profiles, tree), ccm_cluster(network),
   ccm_modules(links, profiles, tree), plot(gene_modules), ccm_write(gene_modules, tempfile()),
   write_report(gene_modules, tempfile()),

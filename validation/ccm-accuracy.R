@@ -1,4 +1,4 @@
-# Is the CCM's answer right? Sections: evolccm, agreement, optima, calibration, ranking.
+# Is the CCM's answer right? Sections: evolccm, agreement, optima.
 source("validation/ccm-helpers.R")
 
 against_evolccm <- function() {
@@ -48,41 +48,4 @@ against_random_starts <- function(n_pairs = 2000L, n_starts = 30L) {
   }
 }
 
-# Genes with 5 to 50 changes, and genes with the rates and biases of the real ones, most of them
-# rare.
-calibration <- function() {
-  for (name in c("vtec", "sepi", "human")) {
-    data <- real_data(name, 300L)
-    alone <- apply(data$profiles, 2L, function(gene) coef(ccm_fit(gene, data$tree)))
-    alone <- alone[, sample.int(ncol(alone), 400L, replace = TRUE)]
-    tables <- list(
-      generic = independent_genes(data$tree, 400L, c(5, 50)),
-      like_real = ccm_simulate(data$tree, unname(alone[1L, ]), unname(alone[2L, ]))
-    )
-    for (genes in names(tables)) {
-      p <- scan_quietly(list(profiles = tables[[genes]], tree = data$tree))$p
-      report(tree = name, genes = genes, under_0.05 = mean(p < 0.05), under_0.001 = mean(p < 0.001))
-    }
-  }
-}
-
-ranking <- function() {
-  data <- real_data("archaea", Inf)
-  same <- same_module(colnames(data$profiles))
-  data$profiles <- data$profiles[, colnames(same)]
-  scan <- scan_quietly(data)
-  pairs <- cbind(scan$gene1, scan$gene2)
-  precision <- function(statistic) {
-    true <- same[pairs][order(-statistic)]
-    mean((cumsum(true) / seq_along(true))[true])
-  }
-  report(
-    genes = ncol(same), pairs = nrow(scan), true = sum(same[pairs]), score = precision(scan$score),
-    z = precision(scan$z), pearson = precision(stats::cor(data$profiles > 0L)[pairs])
-  )
-}
-
-run_sections(
-  evolccm = against_evolccm, agreement = scan_against_fit, optima = against_random_starts,
-  calibration = calibration, ranking = ranking
-)
+run_sections(evolccm = against_evolccm, agreement = scan_against_fit, optima = against_random_starts)

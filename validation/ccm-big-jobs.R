@@ -1,4 +1,4 @@
-# Do big scans survive, and give the same result anywhere? Sections: kills, plans, screen.
+# Do big scans survive, and give the same result anywhere? Sections: kills, plans.
 source("validation/ccm-helpers.R")
 
 kills <- function(n_kills = 20L) {
@@ -43,19 +43,4 @@ plans <- function() {
   )
 }
 
-screen <- function() {
-  for (name in c("archaea", "human")) {
-    data <- real_data(name, c(archaea = 600L, human = 1200L)[[name]])
-    exact <- scan_quietly(data)
-    best <- utils::head(paste(exact$gene1, exact$gene2), nrow(exact) / 1000)
-    for (share in c(0.2, 0.05)) {
-      screened <- scan_quietly(data, screen = share)
-      report(
-        table = name, pairs = nrow(exact), fitted = nrow(screened) / nrow(exact),
-        best_kept = mean(best %in% paste(screened$gene1, screened$gene2))
-      )
-    }
-  }
-}
-
-run_sections(kills = kills, plans = plans, screen = screen)
+run_sections(kills = kills, plans = plans)

@@ -169,7 +169,7 @@ figure5 <- function() {
 complex1 <- function() {
   data <- complex_i()
   for (centre in c("zero", "data")) {
-    scan <- scan_quietly(data, centre = centre)
+    scan <- scan_quietly(data, centre = centre, background = FALSE)
     network <- ccm_network(scan[scan$p < 0.05, ], 0, max_q = 1, sign = "both", neighbours = Inf)
     pruned <- ccm_cluster(ccm_prune(network, data$profiles, data$tree))
     report(
