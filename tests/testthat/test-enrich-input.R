@@ -23,7 +23,7 @@ test_that("every form of annotation gives the same list", {
 
 test_that("spaces around a gene's name mean nothing", {
   pairs <- data.frame(gene = c(" a ", "b\u00a0", "c"), term = c("x", "x", "y"))
-  expect_equal(enrich(c("a", "b"), pairs)$overlap, 2L)
+  expect_equal(quietly(enrich(c("a", "b"), pairs))$overlap, 2L)
 })
 
 test_that("a matrix of names counts as its names, and a name in another encoding is kept", {

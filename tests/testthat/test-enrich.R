@@ -2,7 +2,7 @@ genes <- paste0("g", 1:60)
 
 test_that("p-values are Fisher's, adjusted over every set and term", {
   terms <- list(x = genes[1:10], y = genes[8:30], z = genes[31:60])
-  result <- enrich(list(a = genes[c(1:6, 20)], b = genes[55:60]), terms)
+  result <- quietly(enrich(list(a = genes[c(1:6, 20)], b = genes[55:60]), terms))
   fisher <- function(set, term) {
     stats::fisher.test(genes %in% set, genes %in% term, alternative = "greater")$p.value
   }
@@ -15,7 +15,7 @@ test_that("p-values are Fisher's, adjusted over every set and term", {
 
 test_that("the parent-child test compares a term with the union of its parents", {
   terms <- list(C0 = genes[1:5], A = genes[6:12], B = genes[11:20], D = genes[21:60])
-  result <- enrich(genes[c(1:4, 15, 40)], terms, small_obo())
+  result <- quietly(enrich(genes[c(1:4, 15, 40)], terms, small_obo()))
   row.names(result) <- result$term
   expect_equal(result["C", "p"], sum(dhyper(4:5, 5, 15, 5)))
   expect_equal(result["A", "p"], sum(dhyper(4:6, 12, 48, 6)))
@@ -29,7 +29,7 @@ test_that("genes outside the universe are listed, and no match at all is an erro
   expect_equal(attr(result, "dropped")$name, "h{1}")
   expect_equal(result$p, 10 / 60)
   expect_error(enrich("G1", terms), "case", class = "coevrs_error_names")
-  expect_equal(nrow(enrich(list(), terms)), 0L)
+  expect_equal(nrow(quietly(enrich(list(), terms))), 0L)
 })
 
 test_that("modules are compared with the genes that were searched", {
@@ -51,7 +51,7 @@ test_that("the universe stays with modules and networks, however they are filter
   for (sets in forms) {
     expect_equal(enrich(sets, terms)$p, 1)
   }
-  expect_equal(enrich(network, terms)$p, choose(10, 4) / choose(60, 4))
+  expect_equal(quietly(enrich(network, terms))$p, choose(10, 4) / choose(60, 4))
 })
 
 test_that("modules and networks that 0.3.0 stored do not fall back on the whole annotation", {
