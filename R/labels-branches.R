@@ -22,12 +22,17 @@ project_branches <- function(gene_trees, values, tree, call = caller_env()) {
   list(
     sums = matrix(replace(result$sums, is.na(result$sums), NA), nrow(tree$edge)),
     counts = matrix(result$counts, nrow(tree$edge)),
-    dropped = rbind(genes$dropped, report_conflicts(names(gene_trees)[result$conflicts]))
+    dropped = rbind(genes$dropped, report_conflicts(names(gene_trees), result$conflicts))
   )
 }
 
-report_conflicts <- function(genes) {
-  report_left_out(genes, "a conflict with the species tree, and NA there")
+report_conflicts <- function(genes, conflicts) {
+  dropped <- report_left_out(genes[conflicts], "a conflict with the species tree, and NA there")
+  if (length(genes) >= 10L && mean(conflicts) > 0.9) {
+    inform_coevrs("dropped", c(i = "Nearly every gene conflicts. If they were fitted on one topology,
+                                    {.arg tree} is another, or has swapped names."))
+  }
+  dropped
 }
 
 # The genes' trees as Rust takes them, with `values` for lengths, and the species `dropped`.

@@ -17,7 +17,8 @@ fewest_genes_for_mean <- 20L
 #' A branch is `NA` where the gene's tree conflicts with the species tree. Such genes are named in a
 #' message and in the attribute `dropped`. Lengths that were estimated on the species tree's
 #' topology give the most labels. If many lengths stop at one largest value, as tree programs make
-#' them, those are `NA` too. The root's two branches count as one, and get the same label.
+#' them, those are `NA` too, as are lengths that are expected to be over half of it. The root's two
+#' branches count as one, and get the same label.
 #'
 #' @param gene_trees A named list or `multiPhylo` of trees with branch lengths, or the paths of
 #'   Newick files. A file has one tree on each line, after the gene's name if it has several, as
@@ -56,11 +57,15 @@ relative_rates <- function(gene_trees, lengths, tree, call = caller_env()) {
   genes <- gene_specs(gene_trees, lengths, tree, call)
   usual <- usual_lengths(length(gene_trees), tree, call)
   fit <- rust_value(rs_relative_rates(tree_spec(tree, FALSE), genes$specs, usual), call)
+  if (is.finite(fit$ceiling)) {
+    inform_coevrs("dropped", "Many lengths stop at {fit$ceiling}. They are {.code NA}, as are those
+                              that are expected to be over half as long.")
+  }
   # Rounding depends on the root, and must not decide which labels tie.
   list(
     sums = matrix(signif(replace(fit$rates, !is.finite(fit$rates), NA), 9L), nrow(tree$edge)),
     weights = signif(fit$weights, 9L),
-    dropped = rbind(genes$dropped, report_conflicts(names(gene_trees)[fit$conflicts]))
+    dropped = rbind(genes$dropped, report_conflicts(names(gene_trees), fit$conflicts))
   )
 }
 

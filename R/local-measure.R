@@ -31,12 +31,12 @@ local_measures <- c("distance", "correlation", "state", "trend")
 #' local_measure(sim$labels, sim$tree, 1:100, sim$truth$edges[[1]])
 #' @export
 local_measure <- function(labels, tree = attr(labels, "tree"), genes, edges,
-                          measure = c("distance", "correlation", "state", "trend"), state = NULL,
+                          measure = NULL, state = NULL,
                           direction = c("both", "up", "down"),
                           threads = getOption("coevrs.threads", 2L)) {
   labels <- check_labels_on(labels, tree)
   tree <- attr(labels, "tree")
-  measure <- check_choice(measure, local_measures)
+  measure <- check_choice(measure %||% default_measure(labels, state), local_measures)
   genes <- check_places(genes, ncol(labels), colnames(labels), "columns of `labels`")
   edges <- check_places(edges, nrow(tree$edge), NULL, "rows of `tree$edge`")
   tops <- setdiff(tree$edge[edges, 1L], tree$edge[edges, 2L])

@@ -62,6 +62,7 @@ print.coevrs_modules <- function(x, n = 10L, ...) {
   )
   if (nrow(x) > 0L) {
     shown <- as.data.frame(x)[!vapply(x, is.list, NA)]
+    shown$membership <- if (is.list(x[["membership"]])) vapply(x$membership, stats::median, 1)
     shown$genes <- vapply(module_members(x), function(own) toString(utils::head(own$gene, 12L)), "")
     print_table(shown, check_count(n))
   }
@@ -96,8 +97,8 @@ reach_text <- function(info) {
   }
   if (info$measure == "correlation") {
     return(paste(
-      "It would have found about 10 genes that correlate at", info$reach, "over all the branches.",
-      "Fewer genes, or fewer branches, need more."
+      "It would have found about 10 genes that correlate at", info$reach, "over all the branches,",
+      "about half the time. Fewer genes, or fewer branches, need more."
     ))
   }
   paste(

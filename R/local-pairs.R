@@ -14,6 +14,12 @@ pairs_version <- 1L
 #' pairs, as well as from chance. For reconstructed labels it is also at least the share of decoy
 #' pairs that do as well, which costs power: for presence and absence, use [ccm_scan()].
 #'
+#' So `labels` must hold a background of at least 20, and better hundreds of, unrelated genes. In a
+#' table of one complex alone, what its genes share is taken for the branches' own. Use `query`.
+#'
+#' `strength`, `p` and `q` are for all the branches that are searched. A pair that co-varies only in
+#' a small clade is diluted by the rest: give that `clade`, or use [local_search()].
+#'
 #' `strength` is the best guide to genes that work together. It is the pair's evidence in standard
 #' deviations of its genes' other pairs, plus up to 6 if they have the same best partners.
 #'
@@ -47,15 +53,24 @@ local_pairs <- function(labels, tree = attr(labels, "tree"), query = NULL, clade
   labels <- check_labels_on(labels, tree)
   tree <- attr(labels, "tree")
   units <- label_units(labels, clade)
-  if (ncol(labels) < 2L || units$n_searched < 5L) {
-    stop_coevrs("data", "Pairs need at least 2 genes, and a tree or clade of 5 branches.")
+  if (units$n_searched < 5L) {
+    stop_coevrs("tree", "The tree or clade is too small: pairs need at least 5 branches.")
+  }
+  if (ncol(labels) < fewest_genes_for_mean) {
+    stop_coevrs("data", c(
+      "Each gene is compared with the others on each branch, which takes at least
+       {fewest_genes_for_mean} genes. {.arg labels} has {ncol(labels)}.",
+      i = "Give the whole table, and name your genes in {.arg query}."
+    ))
   }
   problem <- local_problem(coarse_labels(labels), units, query)
   above <- rows_above(labels, seq_len(nrow(labels)))
   rows <- units$rows[seq_len(units$n_searched)]
   found <- with_run(function(run) rs_local_pairs(problem, above, rows, run), threads, "Correlating")
   genes <- colnames(labels)[problem$genes]
-  is_turned <- found$gene2 %in% problem$query & !found$gene1 %in% problem$query
+  # Genes of the query come first, and otherwise the earlier column.
+  places <- problem$genes - length(genes) * (seq_along(genes) %in% problem$query)
+  is_turned <- places[found$gene2] < places[found$gene1]
   defined <- function(correlation) replace(correlation, found$n < 4L | is.na(correlation), NA)
   clades <- c(if (is.null(clade)) "whole tree" else "whole clade", rownames(labels))
   columns <- list(
@@ -99,6 +114,10 @@ print.local_pairs <- function(x, n = 10L, ...) {
     " with q up to 0.05"
   )
   print_table(x, check_number(n, 0, whole = TRUE, infinite = TRUE))
-  print_hint("plot() a pair, or link them all with ccm_network().")
+  print_hint(if (any(x$q <= 0.05)) {
+    "plot() a pair, or link them with ccm_network()."
+  } else {
+    "plot() the strongest, or try local_search(), which pools faint pairs."
+  })
   invisible(x)
 }

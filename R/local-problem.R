@@ -17,15 +17,16 @@ check_label_size <- function(labels, tree, bytes, call = caller_env()) {
   check_memory(bytes, "These labels", "Use fewer genes, or prune the tree.", call)
 }
 
-# The labels as Rust takes them. `genes` are their columns in the order of their names, so that the
-# order of a table changes nothing. A `state` becomes 1, and every other label 0.
+# The labels as Rust takes them. `genes` are their columns in an order that their labels set,
+# so that neither their names nor their order matter. A `state` becomes 1, and every other label 0.
 local_problem <- function(labels, units, query, own_rates = TRUE, state = NULL,
                           call = caller_env()) {
   simulated <- if (own_rates) attr(labels, "simulated")
-  if (own_rates && length(simulated) < 2L) {
+  # Twins among gene trees are merely copies.
+  if (own_rates && length(simulated) < 2L && is.null(attr(labels, "weights"))) {
     check_no_twins(labels, call)
   }
-  genes <- order_names(colnames(labels))
+  genes <- gene_order(labels[units$rows, , drop = FALSE])
   prepare <- function(values) {
     values <- values[units$rows, genes, drop = FALSE]
     if (is.null(state)) values else (values == state) + 0
@@ -46,6 +47,14 @@ local_problem <- function(labels, units, query, own_rates = TRUE, state = NULL,
   )
 }
 
+# The most complete genes come first, since a correlation's score tests each against those before
+# it. The rest of the order is a scramble of the labels.
+gene_order <- function(values) {
+  sums <- colSums(values * sin(seq_len(nrow(values))), na.rm = TRUE)
+  scramble <- sin(1e3 * pmin(pmax(sums, -1e9), 1e9))
+  order(colSums(is.na(values)), scramble, order(order_names(colnames(values))))
+}
+
 # Continuous labels that were worked out from a few gains and losses are the same for all genes with
 # the same pattern at the tips. No null that is fitted to the labels alone allows for that. Their
 # mark is many groups of identical genes, where planted or real modules make only a few.
@@ -58,9 +67,11 @@ check_no_twins <- function(labels, call = caller_env()) {
     stop_coevrs("data", c(
       "{sum(is_continuous)} groups of genes have identical labels, as reconstructions from the same
        pattern at the tips do. They would pass for modules.",
+      x = "Among them are {examples(colnames(labels)[twins[is_continuous]], 3L)}.",
+      i = "If they are mere copies, keep one of each.",
       i = "Labels from {.fn labels_from_profiles} or {.fn labels_from_counts} carry the simulated
            genes that allow for this. {.fn apply} and files lose those.",
-      i = "{.code null = \"shuffle\"} searches anyway, with p-values that are too small."
+      i = "{.code local_search(null = \"shuffle\")} goes ahead, with p-values that are too small."
     ), call)
   }
 }

@@ -38,8 +38,13 @@ permutations_per_task <- 4L
 #' | `simulated` | were simulated and reconstructed | the labels carry simulated genes |
 #' | `shuffle` | are all alike | you ask for it |
 #'
-#' The result depends on neither the seed, the threads nor the order of the genes. For labels from
-#' gene trees it does not depend on the root either, except for trends.
+#' The labels must therefore hold a background of unrelated genes, and not your chosen few: name
+#' those in `query`.
+#'
+#' One table gives one answer, whatever the seed, the threads, and the names or order of the genes;
+#' for gene trees, whatever the root, except for trends. But a slightly different table can change a
+#' third or more of a module of faint correlations, even where `p` is tiny. Trust the genes with the
+#' highest `membership`.
 #'
 #' `p` belongs to the module's pattern, not to each of its genes, and is computed before a
 #' `threshold` trims them. For a trend, the pattern is the path and the direction. A state module of
@@ -54,7 +59,7 @@ permutations_per_task <- 4L
 #' @param tree A tree of class `phylo`. Labels that remember their tree do not need it.
 #' @param measure How genes must agree: see [local_measure()]. The default is `"correlation"` for
 #'   labels from gene trees; `"state"` for labels of two values, or from [labels_discretise()] or
-#'   [labels_direction()]; and otherwise `"distance"`.
+#'   [labels_direction()]; and otherwise, or with a `threshold`, `"distance"`.
 #' @param method,threshold See Methods.
 #' @param state For `"state"`, the label that the genes must share. The default tries each value of
 #'   the labels, if there are at most 20.
@@ -107,7 +112,7 @@ local_search <- function(labels, tree = attr(labels, "tree"), measure = NULL,
                          threads = getOption("coevrs.threads", 2L), query = NULL, clade = NULL) {
   check_label_size(labels, tree, bytes_per_label[["search"]])
   labels <- check_labels_on(labels, tree)
-  measure <- check_choice(measure %||% default_measure(labels, state), local_measures)
+  measure <- check_choice(measure %||% default_measure(labels, state, threshold), local_measures)
   method <- check_choice(method, c("auto", "grower", "splitter"))
   permutations <- check_count(permutations, min = 0L, max = 1e6)
   alpha <- check_number(alpha, min = 1e-300, max = 1)
@@ -146,7 +151,11 @@ local_search <- function(labels, tree = attr(labels, "tree"), measure = NULL,
   modules
 }
 
-default_measure <- function(labels, state) {
+default_measure <- function(labels, state, threshold = NULL) {
+  # What a threshold means depends on the measure, so the labels must not choose it.
+  if (!is.null(threshold) && is.null(state)) {
+    return("distance")
+  }
   is_binary <- function(values) length(unique(values[!is.na(values)])) <= 2L
   if (!is.null(state) || (is_binary(labels[, 1L]) && is_binary(label_values(labels)))) {
     return("state")

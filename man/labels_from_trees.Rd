@@ -38,7 +38,8 @@ and the label goes to the longer of them. So each length gives one label, and no
 A branch is \code{NA} where the gene's tree conflicts with the species tree. Such genes are named in a
 message and in the attribute \code{dropped}. Lengths that were estimated on the species tree's
 topology give the most labels. If many lengths stop at one largest value, as tree programs make
-them, those are \code{NA} too. The root's two branches count as one, and get the same label.
+them, those are \code{NA} too, as are lengths that are expected to be over half of it. The root's two
+branches count as one, and get the same label.
 }
 
 \examples{

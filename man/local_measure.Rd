@@ -9,7 +9,7 @@ local_measure(
   tree = attr(labels, "tree"),
   genes,
   edges,
-  measure = c("distance", "correlation", "state", "trend"),
+  measure = NULL,
   state = NULL,
   direction = c("both", "up", "down"),
   threads = getOption("coevrs.threads", 2L)
@@ -28,7 +28,7 @@ For a trend they must form a path from an ancestor to a descendant.}
 
 \item{measure}{How genes must agree: see \code{\link[=local_measure]{local_measure()}}. The default is \code{"correlation"} for
 labels from gene trees; \code{"state"} for labels of two values, or from \code{\link[=labels_discretise]{labels_discretise()}} or
-\code{\link[=labels_direction]{labels_direction()}}; and otherwise \code{"distance"}.}
+\code{\link[=labels_direction]{labels_direction()}}; and otherwise, or with a \code{threshold}, \code{"distance"}.}
 
 \item{state}{For \code{"state"}, the label that the genes should have. The default is the one that
 fits best.}

@@ -56,6 +56,12 @@ Real genes all correlate a little. So \code{p} asks whether a pair stands out fr
 pairs, as well as from chance. For reconstructed labels it is also at least the share of decoy
 pairs that do as well, which costs power: for presence and absence, use \code{\link[=ccm_scan]{ccm_scan()}}.
 
+So \code{labels} must hold a background of at least 20, and better hundreds of, unrelated genes. In a
+table of one complex alone, what its genes share is taken for the branches' own. Use \code{query}.
+
+\code{strength}, \code{p} and \code{q} are for all the branches that are searched. A pair that co-varies only in
+a small clade is diluted by the rest: give that \code{clade}, or use \code{\link[=local_search]{local_search()}}.
+
 \code{strength} is the best guide to genes that work together. It is the pair's evidence in standard
 deviations of its genes' other pairs, plus up to 6 if they have the same best partners.
 }

@@ -30,7 +30,7 @@ there may be 10,000: see \code{\link[=as_labels]{as_labels()}}.}
 
 \item{measure}{How genes must agree: see \code{\link[=local_measure]{local_measure()}}. The default is \code{"correlation"} for
 labels from gene trees; \code{"state"} for labels of two values, or from \code{\link[=labels_discretise]{labels_discretise()}} or
-\code{\link[=labels_direction]{labels_direction()}}; and otherwise \code{"distance"}.}
+\code{\link[=labels_direction]{labels_direction()}}; and otherwise, or with a \code{threshold}, \code{"distance"}.}
 
 \item{method, threshold}{See Methods.}
 
@@ -115,8 +115,13 @@ what a gene does on the whole tree. The result says where its decoys came from:\
 }
 
 
-The result depends on neither the seed, the threads nor the order of the genes. For labels from
-gene trees it does not depend on the root either, except for trends.
+The labels must therefore hold a background of unrelated genes, and not your chosen few: name
+those in \code{query}.
+
+One table gives one answer, whatever the seed, the threads, and the names or order of the genes;
+for gene trees, whatever the root, except for trends. But a slightly different table can change a
+third or more of a module of faint correlations, even where \code{p} is tiny. Trust the genes with the
+highest \code{membership}.
 
 \code{p} belongs to the module's pattern, not to each of its genes, and is computed before a
 \code{threshold} trims them. For a trend, the pattern is the path and the direction. A state module of

@@ -131,6 +131,15 @@ brownian <- function(reconstructed = FALSE, n = 2000L, n_tips = sample(10:26, 1L
   as_labels(values, tree)
 }
 
+# Rates that drift: each branch keeps the share `inherited` of its parent's log rate.
+drifting <- function(inherited = runif(1L, 0.1, 0.4), n = 500L) {
+  tree <- ape::rtree(40L)
+  rates <- matrix(rnorm(nrow(tree$edge) * n), ncol = n)
+  parents <- match(tree$edge[, 1L], tree$edge[, 2L])
+  for (e in which(!is.na(parents))) rates[e, ] <- rates[e, ] + inherited * rates[parents[[e]], ]
+  as_labels(exp(rates), tree)
+}
+
 # Labels as a user's own matrix would be: without simulated genes.
 bare <- function(labels) as_labels(labels[seq_len(nrow(labels)), ], attr(labels, "tree"))
 
@@ -151,6 +160,7 @@ scenarios <- list(
   "gene trees, with a ceiling" = function() gene_trees(200L, distort = cap),
   "two swapped genomes" = swapped,
   "estimated trees" = estimated_trees,
+  "drifting rates" = drifting,
   "codons" = codons,
   "Brownian" = brownian,
   "Brownian, reconstructed" = function() brownian(TRUE),

@@ -1,4 +1,5 @@
 # How often a shared fluctuation is found when it is planted on a clade of the mammal gene trees.
+# Then the same for an expansion that is planted in the mammal gene families.
 # Usage: Rscript validation/local-power.R [runs], with COEVRS_DATA set.
 library(coevrs)
 runs <- as.integer(c(commandArgs(TRUE), 10L)[[1L]])
@@ -27,4 +28,22 @@ for (sd in c(0.3, 0.5, 0.75, 1, 2)) {
   found <- found[, !is.na(found[1L, ]), drop = FALSE]
   figures <- c(mean(found[1L, ]), min(found[1L, ], 1), mean(found[2L, ]))
   cat(sprintf("%4.2f %2d of %d", sd, ncol(found), runs), sprintf("%.2f", figures), "\n")
+}
+
+dir <- file.path(Sys.getenv("COEVRS_DATA"), "labels/cafe_mammals")
+tree <- ape::read.tree(file.path(dir, "mammals_tree.txt"))
+counts <- suppressMessages(read_profiles(file.path(dir, "mammal_gene_families.txt.gz"), tree))
+# Each group of families gains copies in a few related species.
+gains <- list(
+  c(mouse = 4L, rat = 2L), c(cat = 4L, horse = 2L, cow = 1L), c(macaque = 2L, baboon = 4L)
+)
+set.seed(1)
+groups <- split(sample(colnames(counts), 210L), rep(1:3, c(30L, 60L, 120L)))
+for (i in 1:3) {
+  counts[names(gains[[i]]), groups[[i]]] <- counts[names(gains[[i]]), groups[[i]]] + gains[[i]]
+}
+modules <- local_search(labels_from_counts(counts, tree))
+for (genes in groups) {
+  best <- max(0, vapply(modules$genes, jaccard, 1, genes))
+  cat(length(genes), "families: Jaccard index", best, "\n")
 }

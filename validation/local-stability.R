@@ -1,5 +1,5 @@
-# Whether the modules of public data change with the seed, the root, or the genes' names, which set
-# the order of the work. Usage: Rscript validation/local-stability.R [runs], with COEVRS_DATA set.
+# Whether the modules of public data change with the seed, the root, or the loss of one gene.
+# Usage: Rscript validation/local-stability.R [runs], with COEVRS_DATA set.
 library(coevrs)
 `%||%` <- rlang::`%||%`
 runs <- seq_len(as.integer(c(commandArgs(TRUE), 10L)[[1L]]))
@@ -26,14 +26,6 @@ with_seeds <- function(search) {
   })
 }
 
-renamed <- function(labels) {
-  names <- colnames(labels)
-  colnames(labels) <- sample(names)
-  modules <- local_search(labels)
-  modules$genes <- lapply(modules$genes, function(genes) names[match(genes, colnames(labels))])
-  modules
-}
-
 mammals <- path("rer_mammals", "subsetMammalGeneTrees.txt.gz")
 data <- list(
   mammals = list(mammals, ape::read.tree(mammals)[[1L]]),
@@ -51,7 +43,9 @@ for (name in names(data)) {
     local_search(labels_from_trees(file, rooted))
   }))
   labels <- labels_from_trees(file, tree)
-  compare(paste(name, "names"), with_seeds(function() renamed(labels)))
+  compare(paste(name, "less one"), with_seeds(function() {
+    local_search(labels[, -sample.int(ncol(labels), 1L)])
+  }))
 }
 
 tree <- ape::read.tree(path("cafe_mammals", "mammals_tree.txt"))

@@ -35,15 +35,27 @@ test_that("short genes, with their many zeros, are no module on a large tree", {
 
 test_that("saturated tips and a ceiling on the lengths make no module, and hide none", {
   case <- function(file) case_file("saturated-branch", file)
-  labels <- labels_from_trees(case("genes200.tre.gz"), ape::read.tree(case("species16.nwk")))
+  tree <- ape::read.tree(case("species16.nwk"))
+  expect_message(labels <- labels_from_trees(case("genes200.tre.gz"), tree), "stop at 10")
   expect_identical(nrow(local_search(labels, measure = "correlation")), 0L)
   for (shared in c(0L, 12L)) {
     sim <- rate_trees(1L, 150L, shared = shared)
     cap <- function(gene) replace(gene, "edge.length", list(pmin(gene$edge.length, 0.2)))
     capped <- lapply(sim$genes, cap)
-    modules <- local_search(labels_from_trees(capped, sim$tree))
+    modules <- local_search(quietly(labels_from_trees(capped, sim$tree)))
     expect_identical(nrow(modules), as.integer(shared > 0L))
     expect_true(all(jaccards(modules$genes, list(names(capped)[seq_len(shared)])) > 0.9))
+  }
+})
+
+test_that("two copies of a gene do not draw others into a module", {
+  for (seed in 1:3) {
+    set.seed(seed)
+    labels <- matrix(rnorm(198L * 120L), 198L)
+    labels[, 2L] <- labels[, 1L] + rnorm(198L, 0, 0.2)
+    labels[, 11:15] <- labels[, 11:15] + rnorm(198L)
+    modules <- local_search(labels, ape::rtree(100L), "correlation")
+    expect_identical(unlist(modules$genes), paste0("gene", 11:15))
   }
 })
 

@@ -54,3 +54,11 @@ test_that("pairs of rates feed networks, clusters and enrichment", {
   expect_equal(enrich(network, terms)$p[[1L]], 1 / choose(120, 8))
   expect_s3_class(ccm_plot_network(network), "ggplot")
 })
+
+test_that("a few chosen genes are refused, and copies among gene trees are not", {
+  sim <- rate_trees(1L, 60L)
+  labels <- labels_from_trees(c(sim$genes, copy = unname(sim$genes[1:12])), sim$tree)
+  expect_error(local_pairs(labels[, 1:7]), "query", class = "coevrs_error_data")
+  pairs <- local_pairs(labels)[1:12, ]
+  expect_identical(sub("gene", "copy", pairs$gene1), pairs$gene2)
+})

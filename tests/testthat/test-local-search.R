@@ -95,7 +95,7 @@ test_that("degenerate labels give a table, or the error that they call for", {
       expect_error(search(), "too many to be states", class = "coevrs_error_argument")
     } else {
       expect_true(all(search()$p <= 1))
-      expect_true(ncol(labels) == 1L || all(local_pairs(labels, tree)$p <= 1))
+      expect_true(ncol(labels) < 20L || all(local_pairs(labels, tree)$p <= 1))
     }
   }
 })
@@ -135,6 +135,7 @@ test_that("the default measure suits the labels", {
   measure_of <- function(labels) attr(local_search(labels), "measure")
   expect_identical(measure_of(labels), "distance")
   expect_identical(measure_of(labels > 1), "state")
+  expect_identical(default_measure(labels > 1, NULL, threshold = 0.8), "distance")
   expect_identical(measure_of(labels_discretise(labels, 1:2)), "state")
   rates <- with(rate_trees(1L, 30L), labels_from_trees(genes, tree))
   expect_identical(measure_of(cbind(log1p(rates[, 1:10]), rates[, 11:30])), "correlation")

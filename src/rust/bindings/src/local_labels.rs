@@ -97,6 +97,7 @@ fn rs_relative_rates(tree: List, genes: List, usual: &[f64]) -> Robj {
         Ok(list!(
             rates = fit.rates,
             weights = fit.weights,
+            ceiling = fit.ceiling,
             conflicts = conflicts
         ))
     })

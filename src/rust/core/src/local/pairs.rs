@@ -169,7 +169,7 @@ impl Genes {
                 (w * w / ww).into(),
             )
         };
-        let needed = (z(whole).powi(2) + (whole as f64).ln()).sqrt();
+        let needed = (z(whole).powi(2) + 2.0 * (whole as f64).ln()).sqrt();
         let clade = (0..whole)
             .filter(|&place| sums[place][5] >= FEWEST_UNITS as f32)
             .map(|place| (place, z(place)))

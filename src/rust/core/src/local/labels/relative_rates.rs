@@ -21,6 +21,8 @@ pub struct RelativeRates {
     pub rates: Vec<f64>,
     /// How much each edge can show, between 0 and 1: b / (b + the mean b).
     pub weights: Vec<f64>,
+    /// The length at which the lengths stop, or ∞.
+    pub ceiling: f64,
 }
 
 /// A branch of one gene's tree.
@@ -177,6 +179,7 @@ pub fn relative_rates(
     let weight = |&first: &usize| (usual[first] / (usual[first] + 1.0)).max(1e-3);
     RelativeRates {
         rates,
+        ceiling,
         weights: same.iter().map(weight).collect(),
     }
 }

@@ -15,7 +15,7 @@ use crate::local::context::Context;
 use crate::local::evidence::{combined, likely_members, ln_choose, surprise};
 use crate::local::measure::{Criterion, Measure, Series, Start};
 use crate::local::module::Module;
-use crate::local::observed::{is_constant, is_most, median, moments};
+use crate::local::observed::{evenly, is_constant, is_most, median, moments};
 use crate::local::residuals::{effective_units, normal_score, FEWEST_UNITS};
 use crate::local::rule::{Rule, RADIUS};
 use crate::run::Run;
@@ -28,9 +28,15 @@ const LEAST_Z: f64 = 2.3;
 /// The nats that it takes to name a template's value on one unit.
 const TEMPLATE_COST: f64 = 2.0;
 /// The score bounds the chance of a module loosely, so one a little below 0 may beat the decoys.
-const LEAST_SCORE: f64 = -5.0;
+const LEAST_SCORE: f64 = -3.0;
+/// No gene counts for more than this times the usual member, so two copies make no module.
+const MOST_TIMES_USUAL: f64 = 3.0;
 /// A member is observed on most of a module's units, or on most of this many.
 const ENOUGH_UNITS: usize = 40;
+/// A member is compared one by one with at most this many others.
+const COMPARED: usize = 9;
+/// Its median correlation with them is at least this share of the usual member's.
+const COHESION: f64 = 2.0 / 3.0;
 /// The genes of the module that [`Measure::reach`] speaks of.
 const REACH_GENES: usize = 10;
 
@@ -94,6 +100,7 @@ impl Measure for Correlation {
         for step in 0..MAX_STEPS {
             let before = module.clone();
             module.genes = members(cx, &module);
+            module.genes = cohesive(cx, &module);
             if module.genes.len() < 2 {
                 break;
             }
@@ -261,19 +268,38 @@ fn members(cx: Context, module: &Module) -> Vec<usize> {
     likely_members(surprises.collect(), eligible.len())
 }
 
+/// The members that correlate with most others, nearly as well as is usual. A few genes of
+/// another module would otherwise hold each other in, through the template.
+fn cohesive(cx: Context, module: &Module) -> Vec<usize> {
+    let (block, n) = (Block::new(cx, module), module.genes.len());
+    let others = evenly(n, COMPARED);
+    let of_gene = |i: usize| {
+        let with = |&j: &usize| Sums::of(&block.genes[j], &block.genes[i], &block.weights);
+        let pairs = others.iter().filter(|&&j| j != i).map(with);
+        median(
+            pairs
+                .filter(|sums| sums.count >= FEWEST_UNITS as f64)
+                .map(|sums| sums.correlation()),
+        )
+    };
+    let likeness: Vec<f64> = (0..n).map(of_gene).collect();
+    let least = median(likeness.iter().copied()) * COHESION;
+    let kept = (module.genes.iter().zip(likeness)).filter(|&(_, own)| own >= least);
+    kept.map(|(&gene, _)| gene).collect()
+}
+
 fn analytic_score(cx: Context, module: &Module) -> f64 {
     let block = Block::new(cx, module);
-    let (mut before, mut sum) = (Template::empty(module.units.len()), 0.0);
-    for (i, gene) in block.genes.iter().enumerate() {
+    let (mut before, mut surprises) = (Template::empty(module.units.len()), Vec::new());
+    for (i, (gene, &doubt)) in block.genes.iter().zip(&block.doubts).enumerate() {
         if i > 0 {
-            sum += surprise(
-                Sums::of(&before.values(), gene, &block.weights)
-                    .doubting(block.doubts[i])
-                    .z(),
-            );
+            let sums = Sums::of(&before.values(), gene, &block.weights);
+            surprises.push(surprise(sums.doubting(doubt).z()));
         }
         before.add(gene, 1.0);
     }
+    let most = MOST_TIMES_USUAL * median(surprises.iter().copied());
+    let sum = surprises.iter().map(|surprise| surprise.min(most)).sum();
     let (n, cuts) = (module.genes.len(), cx.layout.frontier(&module.units).len());
     let cost = (CUT * cuts as f64).min(cx.layout.cost(module.units.len()));
     combined(sum, n - 1) - ln_choose(cx.table.n_genes(), n) - cost

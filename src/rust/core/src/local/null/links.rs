@@ -40,12 +40,12 @@ pub fn are_general(residuals: &Array2<f32>, layout: &Layout) -> bool {
         let is_far = move |&far: &usize| far != a && layout.neighbours(a).all(|near| near != far);
         (layout.neighbours(b).filter(is_far).take(2)).map(move |far| of(a, far).0)
     };
-    // In standard errors, and 0 if there is no excess.
+    // In standard errors.
     let excess = |a: usize, b: usize| {
         let (r, n) = of(a, b);
-        let further = beyond(a, b).chain(beyond(b, a));
-        let most = further.map(|far| far * r.signum()).fold(0.0, f64::max);
-        (n > 0.0).then(|| ((r.abs() - most).max(0.0) * n.sqrt()).copysign(r))
+        let further: Vec<f64> = beyond(a, b).chain(beyond(b, a)).collect();
+        let usual = further.iter().sum::<f64>() / further.len().max(1) as f64;
+        (n > 0.0).then(|| (r - usual) * n.sqrt())
     };
     let is_general = |neighbour: &(dyn Fn(usize) -> Option<usize> + Sync)| {
         let mut errors: Vec<f64> = (0..layout.n_units())
