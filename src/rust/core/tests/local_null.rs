@@ -10,7 +10,8 @@ use rand_distr::StandardNormal;
 
 const UNITS: usize = 30;
 const GENES: usize = 200;
-const MEMBERS: usize = 20;
+/// Where a pattern's chance is counted among the decoys, a distance module needs about this many.
+const MEMBERS: usize = 80;
 
 /// Genes with their own levels and spreads on a balanced tree, whose errors inherit the share
 /// `inherited` of their parent's. The first `members` have one profile on the first 14 units.
@@ -19,7 +20,7 @@ fn search(measure: &dyn Measure, seed: u64, inherited: f64, members: usize) -> F
     let mut normal = || rng.sample::<f64, _>(StandardNormal);
     let parent: Vec<_> = (0..UNITS).map(|unit| (unit / 2).checked_sub(1)).collect();
     let shared: Vec<f64> = (0..14).map(|_| normal()).collect();
-    let mut labels = Array2::zeros((UNITS, GENES));
+    let mut labels = Array2::zeros((UNITS, GENES + 4 * members));
     for (gene, mut own) in labels.columns_mut().into_iter().enumerate() {
         for (unit, above) in parent.iter().enumerate() {
             own[unit] = normal() + above.map_or(0.0, |above| inherited * own[above]);
@@ -82,10 +83,11 @@ fn a_module_is_found_under_each_null() {
         for (inherited, null) in NULLS {
             for seed in 0..3 {
                 let found = search(measure, seed, inherited, MEMBERS);
+                assert!(!found.modules.is_empty(), "seed {seed} under {null}");
                 let genes = &found.modules[0].genes;
                 let right = genes.iter().filter(|&&gene| gene < MEMBERS).count();
                 assert!(
-                    right >= 18 && genes.len() <= right + 2,
+                    right >= 76 && genes.len() <= right + 4,
                     "{genes:?} under {null}"
                 );
                 assert!(found.p[0] < 1e-3);
