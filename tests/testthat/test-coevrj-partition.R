@@ -19,7 +19,7 @@ test_that("codon positions do not pass for pairs, and true pairs among them are 
   fit <- short_coevrj(cells, runs = 1, partition = "codon")
   found <- coevrj_pairs(fit, 0.9)
   expect_gte(nrow(found), 5L)
-  expect_in(pair_keys(found, 450L), pair_keys(attr(planted, "pairs"), 450L))
+  expect_true(all(pair_keys(found, 450L) %in% pair_keys(attr(planted, "pairs"), 450L)))
   expect_equal(found$codon_position1, (found$site1 - 1L) %% 3L + 1L)
   expect_identical(found$part2, paste0("codon", found$codon_position2))
   expect_equal(
