@@ -54,7 +54,7 @@ convergence_tests <- list(
   ),
   pair_error = list(
     measure = function(fit) pair_error(fit),
-    shortfall = function(value, until) 2 * value^2 * wanted_ess(until)
+    shortfall = function(value, until) (value / pair_goal(until))^2
   )
 )
 
@@ -98,8 +98,13 @@ iterations_needed <- function(fit, allowance = refining_iterations(fit)) {
   if (!fit$warmed_up) {
     return(max(2 * done, usual_length[[fit$until$goal]] * fit$spec$warm_up))
   }
-  times <- if (done < 4 * allowance) (split_error(fit) / split_goal(fit))^2 else 0
-  longest <- allowance * min(4, times)
+  if (fit$until$goal == "pairs") {
+    times <- shortfall("pair_error", max(0, pair_errors(fit)$error), fit$until)
+    longest <- allowance
+  } else {
+    times <- if (done < 4 * allowance) (split_error(fit) / split_goal(fit))^2 else 0
+    longest <- allowance * min(4, times)
+  }
   if (isTRUE(times > 1 && done < longest)) {
     return(min(round(longest), times_as_many_draws(times)))
   }
@@ -149,33 +154,45 @@ split_goal <- function(fit) {
   max(fit$until$split_error, 0.63 / sqrt(length(fit$runs) * fit$max_draws))
 }
 
-# The iterations for which a run may go on for the sake of `split_error`; up to four times as many
-# while it is far from that goal. An iteration costs about a quarter of a nanosecond for each byte
-# of a chain's caches. A clock would make the result depend on the machine.
+# The iterations for which a run that has converged may go on, for the sake of its least precise
+# pair or split; for a split, up to four times as many while it is far from its goal. An iteration
+# costs a quarter of a nanosecond for each byte of a chain's caches, or a whole one with pairs. A
+# clock would make the result depend on the machine.
 refining_iterations <- function(fit) {
   spec <- fit$spec
-  if (spec$pair_model != "none" || !spec$free_topology) {
+  if (fit$until$goal == "all" && (spec$pair_model != "none" || !spec$free_topology)) {
     return(0)
   }
   min(3e4, 6e10 / (rs_rj_cache_bytes(spec) * (1 + spec$chains) / 2))
 }
 
-# The largest Monte Carlo standard error of a pair's probability, from the means of batches. They
-# are few and long, since pairs follow the tree, which moves slowly.
-pair_error <- function(fit) {
+# The `key`, `probability` and Monte Carlo standard `error` of each pair, from the means of batches.
+# They are few and long, since pairs follow the tree, which moves slowly.
+pair_errors <- function(fit) {
   n_batches <- max(2L, ceiling(8 / length(fit$runs)))
   size <- length(fit$kept) %/% n_batches
-  fit$kept <- utils::tail(fit$kept, n_batches * size)
-  draws <- do.call(c, kept_draws(fit, "pairs"))
+  last <- function(draws) utils::tail(draws, n_batches * size)
+  draws <- do.call(c, lapply(kept_draws(fit, "pairs"), last))
+  n_batches <- n_batches * length(fit$runs)
   keys <- pair_keys(pair_columns(unlist(draws)), fit$n_sites)
-  if (length(keys) == 0L) {
-    return(0)
-  }
-  n_batches <- length(draws) / size
+  key <- unique(keys)
   batch <- rep((seq_along(draws) - 1L) %/% size, lengths(draws) / 3L)
-  pair <- match(keys, unique(keys))
-  shares <- matrix(tabulate(pair + batch * max(pair), max(pair) * n_batches), max(pair)) / size
-  sqrt(max(rowSums((shares - rowMeans(shares))^2)) / (n_batches - 1) / n_batches)
+  counts <- tabulate(match(keys, key) + batch * length(key), length(key) * n_batches)
+  shares <- matrix(counts / size, length(key), n_batches)
+  probability <- rowMeans(shares)
+  variance <- rowSums((shares - probability)^2) / (n_batches - 1)
+  list(key = key, probability = probability, error = sqrt(variance / n_batches))
+}
+
+# The largest error, once the worst pair of every twenty likely ones is spared. On a large tree, a
+# pair can follow a group of trees that a run takes hours to leave.
+pair_error <- function(fit) {
+  pairs <- pair_errors(fit)
+  c(sort(pairs$error, decreasing = TRUE), 0)[[1L + sum(pairs$probability > 0.5) %/% 20L]]
+}
+
+pair_goal <- function(until) {
+  1 / sqrt(2 * wanted_ess(until))
 }
 
 pair_agreement <- function(fit) {

@@ -113,8 +113,14 @@ describe_convergence <- function(fit) {
     return(c("NOT CONVERGED: do not rely on these results.", unname(unmet_reasons(fit))))
   }
   if (fit$until$goal == "pairs") {
+    pairs <- coevrj_pairs(fit)
+    pairs <- pairs[which(pairs$std_error > pair_goal(fit$until)), ]
     return(c(
-      sprintf("Converged for the pairs: largest standard error %.3f", found$pair_error),
+      sprintf("Converged for the pairs: standard errors up to %.3f", found$pair_error),
+      if (nrow(pairs) > 0L) {
+        unsettled <- sprintf("%d-%d (%.2f)", pairs$site1, pairs$site2, pairs$std_error)
+        paste("NOT SETTLED, with a larger error:", toString(unsettled))
+      },
       if (!fit$tree_converged) "The tree and the parameters have not converged."
     ))
   }

@@ -20,6 +20,7 @@
 #'   * `in_structure`, if the alignment came with known pairs: whether the pair is one of them;
 #'   * `q`: the expected share of false pairs, among those that are at least as probable;
 #'   * `n_sequences`: how many sequences show both bases, without gap or ambiguity;
+#'   * `std_error`: the Monte Carlo standard error of `probability`, or `NA` if draws are too few;
 #'   * `part1`, `part2`, if the alignment has parts;
 #'   * `codon_position1`, `codon_position2`, if it has codons: 1, 2 or 3.
 #' @examples
@@ -48,6 +49,8 @@ coevrj_pairs <- function(fit, min_probability = 0.01, reference = NULL) {
   absent <- ((1 - pairs$probability) * length(draws) + 0.5) / (length(draws) + 1)
   pairs$q <- cumsum(absent)[n_as_probable] / n_as_probable
   pairs$n_sequences <- sequences_showing(pairs, fit$spec$bases)
+  errors <- pair_errors(fit)
+  pairs$std_error <- errors$error[match(pairs$key, errors$key)]
   of_sites <- Filter(length, list(
     position = if (!is.null(reference)) {
       match(seq_len(fit$n_sites), reference_sequence(fit, reference, environment())$columns)

@@ -75,3 +75,22 @@ test_that("the quick goal stops for the pairs, and the trees own up to it", {
   expect_null(plot(quick)$labels$caption)
   expect_silent(coevrj_consensus(coevrj_resume(quick, coevrj_until())))
 })
+
+test_that("one pair in twenty may stay unsettled, but only after a while, and is named", {
+  with_one_unsettled <- function(n_sure) {
+    fit <- coevolved_fit
+    fit$until <- coevrj_until(goal = "pairs")
+    for (run in 1:2) {
+      sites <- seq_len(n_sure + run - 1L)
+      fit$runs[[run]]$draws$pairs[] <- list(c(rbind(sites, sites + 50L, 33L)))
+    }
+    judge(fit)
+  }
+  expect_false(with_one_unsettled(19L)$converged)
+  fit <- with_one_unsettled(20L)
+  expect_true(fit$converged)
+  expect_gt(iterations_needed(fit), iterations_done(fit))
+  expect_null(iterations_needed(fit, allowance = iterations_done(fit)))
+  expect_equal(coevrj_pairs(fit)$std_error, c(rep(0, 20L), 0.5 / sqrt(7)))
+  expect_output(print(fit), "NOT SETTLED.*21-71 \\(0.19\\)")
+})
