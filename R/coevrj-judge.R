@@ -184,11 +184,12 @@ pair_errors <- function(fit) {
   list(key = key, probability = probability, error = sqrt(variance / n_batches))
 }
 
-# The largest error, once the worst pair of every twenty likely ones is spared. On a large tree, a
+# The largest error, but for one imprecise pair in every twenty likely ones. On a large tree, a
 # pair can follow a group of trees that a run takes hours to leave.
 pair_error <- function(fit) {
   pairs <- pair_errors(fit)
-  c(sort(pairs$error, decreasing = TRUE), 0)[[1L + sum(pairs$probability > 0.5) %/% 20L]]
+  n_spared <- min(sum(pairs$probability > 0.5) %/% 20L, sum(pairs$error > pair_goal(fit$until)))
+  c(sort(pairs$error, decreasing = TRUE), 0)[[1L + n_spared]]
 }
 
 pair_goal <- function(until) {
@@ -227,10 +228,24 @@ unmet_reasons <- function(fit) {
 
 # What a reader of the fit's pairs, or of its trees, must be told; or NULL.
 pairs_note <- function(fit) {
-  if (!fit$converged) "This analysis has NOT CONVERGED."
+  if (!fit$converged) {
+    return("This analysis has NOT CONVERGED.")
+  }
+  pairs <- coevrj_pairs(fit)
+  names <- paste0(pairs$site1, "-", pairs$site2)[!is_settled(pairs, fit)]
+  if (length(names) > 0L) paste0("These pairs of columns have NOT SETTLED: ", toString(names), ".")
 }
 
 tree_note <- function(fit) {
-  pairs_note(fit) %||%
-    if (!fit$tree_converged) "The pairs have settled; the tree has NOT CONVERGED."
+  if (!fit$converged) {
+    pairs_note(fit)
+  } else if (!fit$tree_converged) {
+    "The run stopped for its pairs; the tree has NOT CONVERGED."
+  }
+}
+
+# For each row of coevrj_pairs().
+is_settled <- function(pairs, fit) {
+  is_precise <- is.na(pairs$std_error) | pairs$std_error <= pair_goal(fit$until)
+  fit$converged & (fit$until$goal == "all" | is_precise)
 }

@@ -113,14 +113,11 @@ describe_convergence <- function(fit) {
     return(c("NOT CONVERGED: do not rely on these results.", unname(unmet_reasons(fit))))
   }
   if (fit$until$goal == "pairs") {
-    pairs <- coevrj_pairs(fit)
-    pairs <- pairs[which(pairs$std_error > pair_goal(fit$until)), ]
+    unsettled <- pairs_note(fit)
+    most <- if (is.null(unsettled)) "the" else "nearly all"
     return(c(
-      sprintf("Converged for the pairs: standard errors up to %.3f", found$pair_error),
-      if (nrow(pairs) > 0L) {
-        unsettled <- sprintf("%d-%d (%.2f)", pairs$site1, pairs$site2, pairs$std_error)
-        paste("NOT SETTLED, with a larger error:", toString(unsettled))
-      },
+      sprintf("Converged for %s pairs: standard errors up to %.3f", most, found$pair_error),
+      unsettled,
       if (!fit$tree_converged) "The tree and the parameters have not converged."
     ))
   }
@@ -133,7 +130,7 @@ describe_convergence <- function(fit) {
 describe_pairs <- function(fit, about) {
   pairs <- coevrj_pairs(fit, 0.5)
   sure <- pairs$significant
-  bound <- paste("below", signif(3 / about$draws, 1L))
+  bound <- paste("seen in none of", big_number(about$draws), "draws")
   c(
     paste0(
       "Pairs: ", sum(sure), " with probability above 0.95",
@@ -171,7 +168,7 @@ tidy.coevrj <- function(x, level = 0.95, ...) {
 #' @export
 glance.coevrj <- function(x, ...) {
   x <- check_fit(x)
-  has_pairs <- x$spec$pair_model != "none" && length(x$kept) > 0L
+  has_pairs <- x$spec$pair_model != "none" && x$warmed_up
   new_table(data.frame(
     n_taxa = length(x$taxa), n_sites = x$n_sites, runs = length(x$runs), chains = x$spec$chains,
     iterations = iterations_done(x), burn_in = x$burn_in, draws = length(x$kept) * length(x$runs),

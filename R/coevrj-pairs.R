@@ -22,7 +22,7 @@
 #'   * `n_sequences`: how many sequences show both bases, without gap or ambiguity;
 #'   * `std_error`: the Monte Carlo standard error of `probability`, or `NA` if draws are too few;
 #'   * `part1`, `part2`, if the alignment has parts;
-#'   * `codon_position1`, `codon_position2`, if it has codons: 1, 2 or 3.
+#'   * `codon_position1`, `codon_position2`, if it has codons: 1 to 3, on the forward strand.
 #' @examples
 #' set.seed(1)
 #' simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 100, n_pairs = 5)

@@ -4,29 +4,36 @@
 # place in its codon, where known; and `notes`, for the user, on what was chosen for them.
 resolve_partition <- function(partition, alignment, bases, call = caller_env()) {
   n_sites <- ncol(bases)
-  codon <- rep(NA_integer_, n_sites)
+  codon <- NA
   notes <- NULL
   if (identical(partition, "none")) {
     part <- factor(character(n_sites))
   } else if (identical(partition, "codon")) {
     codon <- rep_len(1:3, n_sites)
     part <- factor(paste0("codon", codon))
-  } else if (!is.null(partition)) {
-    part <- membership(check_partition(partition, n_sites, call = call), n_sites)
   } else {
-    sets <- attr(alignment, "partition") %||% attr(alignment, "charsets") %||% list()
-    sets <- check_column_sets(sets, n_sites, "attr(, \"charsets\")", call)
-    part <- membership(sets, n_sites)
-    for (columns in split(seq_len(n_sites), part)) {
-      codon[columns] <- codon_places(bases[, columns, drop = FALSE])
+    part <- membership(given_sets(partition, alignment, n_sites, call), n_sites)
+    codon <- match(rs_rj_codons(t(count_bases(bases))), 1:3)
+    is_mixed <- mixes_codons(part, codon)
+    if (is.null(partition)) {
+      notes <- c(if (nlevels(part) > 1L) "file", if (any(is_mixed)) "codon")
+      part <- by_codon(part, replace(codon, !is_mixed, NA))
+    } else if (any(is_mixed)) {
+      notes <- "mixed"
     }
-    notes <- c(if (nlevels(part) > 1L) "file", if (!all(is.na(codon))) "codon")
-    part <- by_codon(part, codon)
   }
   list(
     of = as.integer(part), names = if (nlevels(part) > 1L) make.unique(levels(part)),
     codon = if (!all(is.na(codon))) codon, notes = notes
   )
+}
+
+given_sets <- function(partition, alignment, n_sites, call) {
+  if (!is.null(partition)) {
+    return(check_partition(partition, n_sites, call))
+  }
+  sets <- attr(alignment, "partition") %||% attr(alignment, "charsets") %||% list()
+  check_column_sets(sets, n_sites, "attr(, \"charsets\")", call)
 }
 
 check_column_sets <- function(sets, n_sites, arg, call) {
@@ -70,52 +77,18 @@ by_codon <- function(part, codon) {
   factor(label, unique(label[order(part, codon)]))
 }
 
-# The chance that columns without a period of three are taken for codons.
-codon_test_level <- 1e-4
-
-# Each column's place in its codon if every third column is alike, in how much it varies or in its
-# bases, and otherwise NA. The test is Pillai's. The third place is the one that varies most.
-codon_places <- function(bases) {
-  counts <- count_bases(bases)
-  filled <- rowSums(counts) > 0
-  is_full <- function(place) min(tabulate(place[filled], 3L)) >= 5L
-  frames <- Filter(is_full, list(rep_len(1:3, ncol(bases)), followed_frame(bases)))
-  if (length(frames) == 0L) {
-    return(NA_integer_)
-  }
-  shares <- proportions(counts[filled, ], 1L)
-  diversity <- rank(1 - rowSums(shares^2))
-  traits <- qr(cbind(1, diversity, shares[, -1L]))
-  statistics <- vapply(frames, function(place) {
-    sum(filled) * sum(qr.fitted(traits, stats::poly(place[filled], 2L))^2)
-  }, 0)
-  if (stats::pchisq(max(statistics), 8L, lower.tail = FALSE) > codon_test_level) {
-    return(NA_integer_)
-  }
-  place <- frames[[which.max(statistics)]]
-  # Codons start at the first column, unless that is clearly wrong.
-  doubt <- 2 * stats::sd(diversity) * sqrt(6 / sum(filled))
-  third <- which.max(rev(tapply(diversity, place[filled], mean) + c(0, 0, doubt)))
-  (place + unname(third) - 2L) %% 3L + 1L
-}
-
-# Counts the columns in threes as most of their sequences do, so that a stray base in one sequence
-# does not shift the frame of all that follows.
-followed_frame <- function(bases) {
-  expected <- integer(nrow(bases))
-  place <- integer(ncol(bases))
-  following <- 1L
-  for (column in seq_along(place)) {
-    present <- bases[, column] != as.raw(15L)
-    place[[column]] <- which.max(tabulate(expected[present], 3L) + (1:3 == following) / 2)
-    following <- place[[column]] %% 3L + 1L
-    expected[present] <- following
-  }
-  place
+# For each column, whether its part holds all three positions, of five codons or more.
+mixes_codons <- function(part, codon) {
+  unname(apply(table(part, factor(codon, 1:3)), 1L, min) >= 5L)[part]
 }
 
 mention_partition <- function(parts) {
-  if (length(parts$notes) > 0L) {
+  if (identical(parts$notes, "mixed")) {
+    warn_coevrs("partition", c(
+      "A part of {.arg partition} mixes codon positions, which would pass for pairs.",
+      i = "Give each position a part, or leave {.arg partition} out to have them found."
+    ))
+  } else if (length(parts$notes) > 0L) {
     inform_coevrs("partition", c(
       i = if ("file" %in% parts$notes) "The alignment's file divides it into parts.",
       i = if ("codon" %in% parts$notes) "Every third column is alike, as in a coding gene.",

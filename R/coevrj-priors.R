@@ -106,7 +106,8 @@ check_normal <- function(x, arg = caller_arg(x), call = caller_env()) {
 }
 
 # The prior on which sites pair, and on their profiles, for `n` sequences.
-pair_priors <- function(priors, model, n) {
+pair_priors <- function(priors, model, n, call = caller_env()) {
+  check_count(priors$min_sequences %||% 0L, 0L, n, arg = "min_sequences", call = call)
   shared <- model$pair_model == "coev" && priors$profiles != "observed"
   list(
     pair_rate = priors$pair_rate %||% if (shared) 0.1 else 10,

@@ -44,7 +44,8 @@ run_rounds <- function(fit, threads, save = function(fit, last) NULL, call = cal
       if (done >= fit$until$iterations || elapsed_seconds() >= deadline && done > 0) {
         return(if (done >= fit$until$iterations) "iterations" else "seconds")
       }
-      leg <- advance_runs(fit, deadline, leg_progress(run, fit, began, expected), call)
+      shown <- leg_progress(run, fit, began, expected)
+      leg <- advance_runs(fit, deadline, done == began$iteration, shown, call)
       fit <<- leg$fit
       if (leg$interrupted) {
         return("interrupt")
@@ -94,7 +95,7 @@ leg_progress <- function(run, fit, began, expected) {
 }
 
 # One leg. Workers get a run each; otherwise the runs share this process's threads.
-advance_runs <- function(fit, deadline, run, call) {
+advance_runs <- function(fit, deadline, is_first, run, call) {
   end <- round_end(iterations_done(fit), fit$spec$warm_up)
   fit$thin <- 2^max(0, ceiling(log2(end / fit$max_draws)))
   task <- function(indices) {
@@ -103,9 +104,9 @@ advance_runs <- function(fit, deadline, run, call) {
       target = min(end, fit$until$iterations), stride = fit$thin,
       seconds = min(left, leg_seconds[[1L + has_workers()]]), cut_off = left + grace_seconds
     )
-    if (iterations_done(fit) == 0 && is.finite(left)) {
-      # However short the time, there is a fit to return.
-      leg[c("target", "cut_off")] <- list(1, Inf)
+    if (is_first && is.finite(left)) {
+      # However short the time, each call gets further than the last.
+      leg[c("target", "cut_off")] <- list(iterations_done(fit) + 1, Inf)
     }
     list(
       spec = fit$spec, states = lapply(fit$runs[indices], `[[`, "state"), indices = indices,

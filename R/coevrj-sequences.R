@@ -64,6 +64,9 @@ reference_sequence <- function(fit, reference, call = caller_env()) {
   }
   row <- match_taxa(reference, fit, "reference", call)
   cells <- sequence_letters(fit)[row, ]
+  if (is.null(fit[["unknown"]]) && any(cells == "-")) {
+    warn_coevrs("reference", "A fit of coevrs 0.3.0 takes each N in {.arg reference} for a gap.")
+  }
   list(name = fit$taxa[[row]], letters = cells[cells != "-"], columns = which(cells != "-"))
 }
 

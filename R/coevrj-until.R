@@ -9,7 +9,8 @@
 #'   splits that reach 0.1 in some run.
 #' @param seconds,iterations The limits: the seconds that this call may take, and the iterations of
 #'   each run, warm-up included. One iteration visits every branch and parameter. By default there
-#'   is no limit on iterations if `seconds` is given, and one of 100,000 otherwise.
+#'   is no limit on iterations if `seconds` is given, and one of 100,000 otherwise. A call always
+#'   finishes its first iteration, which in a resumed warm-up may hold a search of some seconds.
 #' @param rhat The largest rank-normalised split R-hat of any variable.
 #' @param pair_difference,pair_agreement Of the pairs that some run puts above 0.5, the share
 #'   `pair_agreement` must have probabilities within `pair_difference` in all runs.

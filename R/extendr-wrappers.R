@@ -37,6 +37,7 @@ rs_relative_rates <- function(tree, genes, usual) .Call(wrap__rs_relative_rates,
 rs_replace <- function(from, to) .Call(wrap__rs_replace, from, to)
 rs_rj_advance <- function(spec, states, indices, leg, run) .Call(wrap__rs_rj_advance, spec, states, indices, leg, run)
 rs_rj_cache_bytes <- function(spec) .Call(wrap__rs_rj_cache_bytes, spec)
+rs_rj_codons <- function(counts) .Call(wrap__rs_rj_codons, counts)
 rs_rj_consensus <- function(trees) .Call(wrap__rs_rj_consensus, trees)
 rs_rj_loglik <- function(spec, tree, pairs, run) .Call(wrap__rs_rj_loglik, spec, tree, pairs, run)
 rs_rj_simulate <- function(spec, tree, sizes, seed, run) .Call(wrap__rs_rj_simulate, spec, tree, sizes, seed, run)

@@ -106,7 +106,9 @@ never vary cannot pair.
 Sites that evolve differently from the rest, such as third codon positions, would pass for pairs
 under one model. So each part has its own rate, frequencies, exchange rates and shape, on one
 tree. A pair may join sites of two parts. Columns that a \code{partition} leaves out form the part
-\code{"other"}. Where a file's charsets overlap, each overlap is a part.
+\code{"other"}. Where a file's charsets overlap, each overlap is a part. Codon positions are found
+from the look of the columns, even in trimmed or joined genes. A \code{partition} of your own is taken
+as it is, so give it the positions too: \code{list(rrna = 1:500, first = seq(501, 950, 3), ...)}.
 }
 
 \section{Clusters}{

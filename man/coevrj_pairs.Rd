@@ -33,8 +33,9 @@ draw holds the pair;
 \item \code{in_structure}, if the alignment came with known pairs: whether the pair is one of them;
 \item \code{q}: the expected share of false pairs, among those that are at least as probable;
 \item \code{n_sequences}: how many sequences show both bases, without gap or ambiguity;
+\item \code{std_error}: the Monte Carlo standard error of \code{probability}, or \code{NA} if draws are too few;
 \item \code{part1}, \code{part2}, if the alignment has parts;
-\item \code{codon_position1}, \code{codon_position2}, if it has codons: 1, 2 or 3.
+\item \code{codon_position1}, \code{codon_position2}, if it has codons: 1 to 3, on the forward strand.
 }
 
 \code{coevrj_dot_bracket()} returns one string with a character for each column, or for each

@@ -25,7 +25,8 @@ splits that reach 0.1 in some run.}
 
 \item{seconds, iterations}{The limits: the seconds that this call may take, and the iterations of
 each run, warm-up included. One iteration visits every branch and parameter. By default there
-is no limit on iterations if \code{seconds} is given, and one of 100,000 otherwise.}
+is no limit on iterations if \code{seconds} is given, and one of 100,000 otherwise. A call always
+finishes its first iteration, which in a resumed warm-up may hold a search of some seconds.}
 
 \item{rhat}{The largest rank-normalised split R-hat of any variable.}
 
@@ -39,9 +40,10 @@ seconds' worth of iterations (up to a minute's if the error is still twice the g
 below 0.01 needs a larger \code{max_draws} in \code{\link[=coevrj]{coevrj()}}. \code{Inf} stops at convergence.}
 
 \item{goal}{What must settle. With \code{"all"}, every test above must pass. The tree of many short
-sequences takes far longer than their pairs, so \code{"pairs"} has a short warm-up and one test:
-that no pair's probability has a Monte Carlo standard error above \code{1 / sqrt(2 * ess)}, which is
-0.05. The trees of such a fit come with a warning, unless they too have converged.}
+sequences takes far longer than their pairs, so \code{"pairs"} has a short warm-up, and stops when
+no pair's probability has a Monte Carlo standard error above \code{1 / sqrt(2 * ess)}, which is
+0.05. After about a minute's worth of iterations, one pair in twenty may still be above that,
+and the fit names it. The trees of such a fit come with a warning, unless they have converged.}
 }
 \value{
 A list of class \code{coevrj_until}.

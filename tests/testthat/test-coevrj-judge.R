@@ -92,5 +92,10 @@ test_that("one pair in twenty may stay unsettled, but only after a while, and is
   expect_gt(iterations_needed(fit), iterations_done(fit))
   expect_null(iterations_needed(fit, allowance = iterations_done(fit)))
   expect_equal(coevrj_pairs(fit)$std_error, c(rep(0, 20L), 0.5 / sqrt(7)))
-  expect_output(print(fit), "NOT SETTLED.*21-71 \\(0.19\\)")
+  expect_output(print(fit), "nearly all pairs.*NOT SETTLED: 21-71")
+  paths <- coevrj_write(fit, withr::local_tempfile())
+  expect_identical(utils::read.delim(paths[[6L]])$converged, rep(c(TRUE, FALSE), c(20L, 1L)))
+  for (path in paths[7:9]) {
+    expect_match(readLines(path), "NOT SETTLED", all = FALSE)
+  }
 })

@@ -26,7 +26,7 @@ test_that("a fit gives the probability that there are no pairs", {
   expect_true(none > 0 && none < 1)
   expect_equal(glance(fit)$no_pairs, none)
   expect_output(print(fit), paste("no pairs:", signif(none, 2L)))
-  expect_output(print(coevolved_fit), "no pairs: below 0.0")
+  expect_output(print(coevolved_fit), "no pairs: seen in none of")
 })
 
 test_that("a run that ends in its warm-up says so, and has no draws", {

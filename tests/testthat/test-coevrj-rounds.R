@@ -34,6 +34,13 @@ test_that("the time limit cuts a survey short, and the warning says how long is 
   expect_identical(fit$stopped, "seconds")
 })
 
+test_that("every call gets further, however short its time", {
+  withr::local_seed(1L)
+  fit <- short_coevrj(coevrj_simulate(coevolved$tree, 300L), iterations = 20)
+  leg <- with_run(function(run) advance_runs(fit, elapsed_seconds() - 9, TRUE, run), 1L, "Sampling")
+  expect_identical(iterations_done(leg$fit), 21)
+})
+
 test_that("an interrupt returns what has been sampled", {
   fit <- coevolved_fit
   fit$until <- coevrj_until(ess = Inf)

@@ -38,6 +38,11 @@ test_that("folders of 0.3.0 carry on as their fits do, from any stage", {
   }
 })
 
+test_that("a fit of 0.3.0 owns up to not telling an N from a gap", {
+  gappy <- stored$coev$taxa[[1L]]
+  expect_warning(coevrj_pairs(stored$coev, reference = gappy), class = "coevrs_warning_reference")
+})
+
 test_that("a fit of a later format is refused", {
   expect_error(coevrj_pairs(replace(coevolved_fit, "version", 99L)), "later coevrs")
 })

@@ -75,6 +75,7 @@ test_that("bad arguments are refused with their cause", {
   refused("moves", "argument", coevolved$tree, fixed = list(lengths = TRUE, topology = FALSE))
   refused("max_draws = 15000", "argument", until = coevrj_until(ess = 1e4))
   refused("needs a `pair_model`", "argument", NULL, "none", until = coevrj_until(goal = "pairs"))
+  refused("min_sequences", "argument", priors = coevrj_priors(min_sequences = 25))
   refused("runs", "argument", runs = 0)
   refused("coevrj_priors", "argument", priors = list())
   many <- matrix("A", 10001L, 1L, dimnames = list(seq_len(10001L), NULL))

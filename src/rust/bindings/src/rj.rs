@@ -2,6 +2,7 @@
 
 use coevrs_core::error::Result;
 use coevrs_core::rj::alignment::Alignment;
+use coevrs_core::rj::codons::codon_places;
 use coevrs_core::rj::likelihood::{Scorer, Scratch};
 use coevrs_core::rj::model::{
     CoevProfile, Key, Model, Name, Pair, PairModel, Parameters, Prior, ProfilePrior, SiteModel,
@@ -302,6 +303,15 @@ fn rs_rj_consensus(trees: List) -> List {
     )
 }
 
+/// Each column's place in its codon, or 0, from the four counts of its bases.
+#[extendr]
+fn rs_rj_codons(counts: &[f64]) -> Vec<i32> {
+    let column = |counts: &[f64]| std::array::from_fn(|base| counts[base]);
+    let counts: Vec<[f64; 4]> = counts.chunks_exact(4).map(column).collect();
+    let number = |place: Option<usize>| place.map_or(0, |place| place as i32 + 1);
+    codon_places(&counts).into_iter().map(number).collect()
+}
+
 /// A name for the split that each edge makes.
 #[extendr]
 fn rs_split_keys(tree: List) -> Robj {
@@ -316,6 +326,7 @@ extendr_module! {
     mod rj;
     fn rs_rj_advance;
     fn rs_rj_cache_bytes;
+    fn rs_rj_codons;
     fn rs_rj_loglik;
     fn rs_rj_simulate;
     fn rs_rj_splits;

@@ -9,6 +9,7 @@
 pub mod alignment;
 mod candidates;
 mod chain;
+pub mod codons;
 pub mod likelihood;
 mod messages;
 pub mod model;
