@@ -40,17 +40,7 @@ gene_specs <- function(gene_trees, values, tree, call) {
   written <- unique(unlist(lapply(gene_trees, `[[`, "tip.label"), use.names = FALSE))
   species <- plain_names(written)
   tips <- match(species, tree$tip.label, nomatch = 0L)
-  species <- unique(species)
-  only_data <- setdiff(species, tree$tip.label)
-  only_tree <- setdiff(tree$tip.label, species)
-  source <- "gene trees"
-  fewest <- max(2, min(length(species), length(tree$tip.label)) / 2)
-  if (length(species) - length(only_data) < fewest) {
-    stop_coevrs("names", c(
-      "Only {length(species) - length(only_data)} of the genes' species {?is/are} in the tree.",
-      unmatched_bullets(only_data, only_tree, source, "x")
-    ), call)
-  }
+  only_data <- compare_tips(species, tree$tip.label, "species", "gene trees", call)$only_data
   specs <- Map(function(gene, value) {
     spec <- tree_spec(gene, lengths = FALSE)
     spec$length <- as.double(value)

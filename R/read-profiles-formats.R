@@ -21,30 +21,38 @@ program_formats <- list(
   anvio = list(signature = c("^geneclusterid$", "^genomename$"), id = list("geneclusterid")),
   orthofinder = list(
     signature = "^(orthogroup|genetreeparentclade)$", id = list("hog", "orthogroup", 1L),
-    between = ",", about = "og|genetreeparentclade"
+    between = ",", about = "genetreeparentclade"
   ),
-  cafe = list(signature = c("^desc(ription)?$", "^(family)?id$"), id = list("familyid", "id", 2L))
+  cafe = list(
+    signature = c("^(family)?desc(ription)?$", "^(family|familyid|id)$"), in_order = TRUE,
+    id = list("familyid", "id", "family", 2L), about = "familydesc"
+  )
 )
 
 # The dialect of the table below `header`, with its `format`, or NULL if it is no program's.
 recognise_header <- function(header, format) {
   plain <- plain_header(header)
   if (format == "auto") {
-    signs <- function(pattern) any(grepl(pattern, plain, perl = TRUE))
-    format <- names(Filter(function(x) all(vapply(x$signature, signs, NA)), program_formats))[1L]
+    signs <- function(spec) {
+      at <- vapply(spec$signature, function(pattern) grep(pattern, plain, perl = TRUE)[1L], 1L)
+      !anyNA(at) && !(isTRUE(spec$in_order) && is.unsorted(at))
+    }
+    format <- names(Filter(signs, program_formats))[1L]
     # A list that was made from a program's table has its headers too, and one for the genomes.
     format <- if (format %in% c("anvio", NA) || all(header_sense(header) >= 0L)) format else NA
   }
   spec <- program_formats[[as.character(format)]]
   id <- unlist(lapply(spec$id, function(id) if (is.numeric(id)) id else which(plain == id)))[1L]
   if (!is.null(id) && !is.na(id)) {
-    pattern <- paste0("^(", paste(c(spec$about, "notes?|comments?|remarks?"), collapse = "|"), ")$")
-    about <- grepl(pattern, plain) | grepl(annotation_headers, plain)
+    pattern <- paste0("^(", paste(c(spec$about, if ("hog" %in% plain) "og"), collapse = "|"), ")$")
+    about <- nzchar(plain) & grepl(pattern, plain) | grepl(annotation_headers, plain)
     # CAFE's description may have any header.
     about[c(id, if (format == "cafe" && !any(about)) 1L)] <- TRUE
+    is_added <- is_total(header) | !nzchar(header) | grepl("^(note|comment|remark)s?$", plain)
+    tags <- !about & !is_added & !is.null(spec$between)
     list(
       format = format, id = header[[id]], about = header[about], between = spec$between %||% "",
-      tags = !about & !is_total(header) & !is.null(spec$between)
+      tags = tags, tag_headers = header[tags]
     )
   }
 }
@@ -64,8 +72,8 @@ read_profile_table <- function(file, format, call) {
   table$lists_tags <- FALSE
   if (any(table$dialect$tags)) {
     table$numbers[table$texts == "-"] <- 0
-    table$lists_tags <- lists_tags(table)
     is_marks <- grepl("^[#!%]+$", table$texts)
+    table$lists_tags <- lists_tags(table, is_marks)
     table$numbers[is_marks] <- if (table$lists_tags) nchar(table$texts[is_marks]) else NaN
     table$texts[is_marks & !table$lists_tags] <- "(no number)"
   }
@@ -87,27 +95,54 @@ roary_kind <- function(table) {
   }
 }
 
-# Locus tags may be numbers. But no genome has a tag twice, and absence among them is a blank.
-lists_tags <- function(table) {
-  codes <- table$codes[, !table$header %in% table$dialect$about & !is_total(table$header)]
+# The programs write counts too, and locus tags may be numbers. But no tag is 0, no genome has one
+# twice, and OrthoFinder gives its counts a total.
+lists_tags <- function(table, is_marks) {
+  codes <- table$codes[, table$header %in% table$dialect$tag_headers, drop = FALSE]
   used <- tabulate(codes, length(table$texts)) > 0L
-  is_count <- used & !is.na(table$numbers) & table$numbers > 0
-  codes <- matrix(codes, nrow(table$codes))
-  repeats <- function(j) anyDuplicated(codes[is_count[codes[, j]], j]) > 0L
-  (!any(is_count) || is.na(Position(repeats, seq_len(ncol(codes))))) &&
-    ("" %in% table$texts[used] || !any(used & table$numbers < 100, na.rm = TRUE))
+  is_number <- used & !is.na(table$numbers) & table$texts != "-"
+  has_zero <- any(table$numbers[is_number] == 0)
+  is_tagged <- if (table$format == "orthofinder") {
+    !has_zero && !any(is_total(table$header)) &&
+      (any(used & is_marks) || !any(is_number) || "hog" %in% plain_header(table$header))
+  } else {
+    !has_zero || any(used & is_marks)
+  }
+  is_tagged && is.null(first_repeat(codes, is_number & table$numbers > 0))
+}
+
+# The first of the `wanted` codes that comes twice in a column, if any does.
+first_repeat <- function(codes, wanted) {
+  for (j in seq_len(if (any(wanted)) ncol(codes) else 0L)) {
+    found <- codes[wanted[codes[, j]], j]
+    if (anyDuplicated(found)) {
+      return(found[[anyDuplicated(found)]])
+    }
+  }
 }
 
 # The number of copies that each text stands for in a table of locus tags.
-tag_counts <- function(table, codes, asked) {
+tag_counts <- function(table, codes, asked, call) {
+  cells <- tabulate(codes, length(table$texts))
+  word <- first_repeat(codes, cells > 1L & is.nan(table$numbers))
+  if (!is.null(word)) {
+    stop_coevrs("data", c(
+      "A genome has {examples(table$texts[word])} more than once, so that is no locus tag.",
+      i = "If it means absent, leave those cells empty."
+    ), call)
+  }
   is_marks <- grepl("^[#!%]+$", table$texts)
   copies <- ifelse(is_marks, table$numbers, is.nan(table$numbers) | table$numbers != 0)
   copies[!nzchar(table$texts)] <- 0
+  # R and pandas write NA and nan for the cells that were empty.
+  if (anyNA(copies[cells > 0L]) && !0 %in% copies[cells > 0L] && !identical(asked$blank, NA)) {
+    inform_coevrs("blank", "Taking NA among the locus tags as absent; {.code blank = NA} keeps it.")
+    copies[is.na(copies)] <- 0
+  }
   flaws <- switch(table$format,
     panaroo = c(pseudogenes = "^!+$", fragments = "^(?!!+$)(%|[#!%]{2,})$"),
     pirate = c(fragments = "^%+$")
   )
-  cells <- tabulate(codes, length(copies))
   for (kind in names(flaws)) {
     flawed <- grep(flaws[[kind]], table$texts, perl = TRUE)
     n <- sum(cells[flawed])

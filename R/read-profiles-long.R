@@ -130,15 +130,18 @@ as_side <- function(j, table) {
   list(names = table$texts[codes], places = match(table$codes[, j], codes))
 }
 
-# eggNOG-mapper writes "K00001,K00002", and "-" for none. Names such as "beta-1,4-xylanase" and
-# "kinase, putative" stay whole. Each of the `places` comes from one of the list's `rows`.
+# eggNOG-mapper writes "K00001,K00002", and "-" for none. A column has such lists if one cell is
+# plainly no name, as "beta-1,4-xylanase" and "kinase, putative" are. Each of the `places` comes
+# from one of the list's `rows`.
 split_genes <- function(side) {
-  lists <- "^(?!.*\\d'?,\\d+'?[-,])[^\\s,]{3,}(,[^\\s,]{3,})+$|^[\\w:]+\\d(, [\\w:]+\\d)+$"
+  lists <- "^[^\\s,;]+([,;][^\\s,;]+)+$|^[\\w:]+\\d([,;] [\\w:]+\\d)+$"
   several <- grep(lists, side$names, perl = TRUE)
+  is_name <- grepl("\\d'?,\\d+'?[-,]|\\bN,N", side$names[several], perl = TRUE)
+  several <- if (all(is_name)) integer() else several
   if (length(several) > 0L) {
     inform_coevrs("split", "Splitting lists of genes: {examples(side$names[several], 2L)}.")
   }
-  pieces <- replace(as.list(side$names), several, strsplit(side$names[several], ", ?"))
+  pieces <- replace(as.list(side$names), several, strsplit(side$names[several], "[,;] ?"))
   pieces[side$names == "-"] <- list(character())
   names <- unique(as.character(unlist(pieces)))
   sizes <- lengths(pieces)[side$places]

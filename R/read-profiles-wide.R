@@ -16,7 +16,7 @@ read_wide <- function(table, asked, call) {
   }
   dimnames(codes) <- list(table_column(table, layout$id), header[-others])
   counts <- if (table$lists_tags) {
-    array(as.integer(tag_counts(table, codes, asked))[codes], dim(codes), dimnames(codes))
+    array(as.integer(tag_counts(table, codes, asked, call))[codes], dim(codes), dimnames(codes))
   } else {
     decode_counts(codes, table$texts, fill_blanks(table, codes, asked$blank, call), call)
   }
@@ -107,7 +107,12 @@ is_distinct <- function(table, j) {
 # An empty column is a genome's, or a gene's, only if a blank means something.
 holds_text <- function(table, j, blank) {
   numbers <- table$numbers[table$codes[, j]]
-  is_unused <- !table$lists_tags && is.null(blank) && !any(nzchar(table_column(table, j)))
+  may_list <- table$lists_tags && table$header[[j]] %in% table$dialect$tag_headers
+  # OrthoFinder's genes may have any names, but no genome has one twice.
+  if (may_list && table$format == "orthofinder") {
+    return(all(is.na(numbers)) && anyDuplicated(table$codes[is.nan(numbers), j]) > 0L)
+  }
+  is_unused <- !may_list && is.null(blank) && !any(nzchar(table_column(table, j)))
   all(is.na(numbers)) && (any(is.nan(numbers)) || is_unused)
 }
 
@@ -122,14 +127,20 @@ measurement_columns <- function(table, others) {
   columns
 }
 
-# A gene or a genome may be called "sum" too. A total is at least the number of cells it sums.
+# A gene or a genome may be called "sum" too. A total is at least the number of cells `present`
+# beside it, since some may have been taken out. One of only 0 and 1 must be just that number.
+is_sum <- function(total, present) {
+  known <- !is.na(total)
+  all(total[known] >= present[known]) && (any(total[known] > 1) || all((total == present)[known]))
+}
+
 total_rows <- function(table) {
   codes <- table$codes[, c(seq_len(min(2L, ncol(table$codes))), ncol(table$codes)), drop = FALSE]
   labels <- unique(as.vector(codes))
   at <- which(array(codes %in% labels[is_total(table$texts[labels])], dim(codes)), arr.ind = TRUE)
   sums_others <- function(i) {
     present <- array(table$numbers[table$codes[-i, ]] > 0, dim(table$codes) - 1:0)
-    all(table$numbers[table$codes[i, ]] >= colSums(present, na.rm = TRUE), na.rm = TRUE)
+    is_sum(table$numbers[table$codes[i, ]], colSums(present, na.rm = TRUE))
   }
   Filter(sums_others, utils::head(rlang::set_names(at[, 1L], table$texts[codes[at]]), 10L))
 }
@@ -139,7 +150,7 @@ total_columns <- function(table, described) {
   Filter(function(j) {
     others <- table$codes[, -c(described, totals), drop = FALSE]
     present <- rowSums(array(table$numbers[others] > 0, dim(others)), na.rm = TRUE)
-    ncol(others) > 0L && all(table$numbers[table$codes[, j]] >= present, na.rm = TRUE)
+    ncol(others) > 0L && is_sum(table$numbers[table$codes[, j]], present)
   }, totals)
 }
 

@@ -77,10 +77,39 @@ test_that("Panaroo's pseudogenes and fragments are counted, as the user asks", {
 
 test_that("the order of a program's columns does not matter, nor do commas within a number", {
   files <- list(
-    c("a,b,Family ID,Desc,c", "1,0,x,-,2", "0,1,y,-,1"),
+    c("a,b,Desc,Family ID,c", "1,0,-,x,2", "0,1,-,y,1"),
     c("b;Gene;Non-unique Gene name;a;c", ";x;;2,503,451;c_1 c_2", "2,603,452;y;;;2,703,111")
   )
   for (lines in files) {
     expect_identical(read_counts(text_file(lines))[c("a", "b", "c"), ], small_table)
   }
+})
+
+test_that("a few large counts are no tags, and a few small tags no counts", {
+  read <- function(..., blank = NULL) c(read_counts(text_file(...), blank = blank))
+  large <- c(120L, 130L, 110L, 100L)
+  expect_identical(read("Orthogroup,A,B,Total", "x,120,130,250", "y,110,100,210"), large)
+  expect_identical(read("Orthogroup,A,B", "x,120,130", "y,110,100"), large)
+  expect_identical(read("Orthogroup,A,B", "x,12,", "y,0,2", blank = NA), c(12L, NA, 0L, 2L))
+  expect_error(read("Orthogroup,A,B", "x,12,", "y,3,2"), "blank = 0", class = "coevrs_error_data")
+  expect_identical(read("Gene,Non-unique Gene name,A,B", "x,,1,5", "y,,2,6"), rep(1L, 4L))
+})
+
+test_that("a word for absence is no tag, but a tag may be a word", {
+  panaroo <- function(absent) {
+    rows <- gsub("@", absent, c("x,,a_1,@", "y,,a_2,@", "z,,@,b_1"))
+    text_file("Gene,Non-unique Gene name,a,b", rows, env = parent.frame())
+  }
+  expect_error(read_profiles(panaroo("None")), "\"None\"", class = "coevrs_error_data")
+  expect_identical(read_counts(panaroo("NA")), read_counts(panaroo("")))
+  expect_identical(sum(is.na(read_counts(panaroo("NA"), blank = NA))), 3L)
+  words <- read_counts(text_file("Orthogroup,A,B,D", "x,a,b,", "y,,b2,d"))
+  expect_identical(words[, "y"], c(A = 0L, B = 1L, D = 1L))
+})
+
+test_that("CAFE's description comes before its families", {
+  genomes <- text_file("ID,Description,x,y", "a,soil,1,0", "b,gut,0,1", "c,gut,2,1")
+  expect_identical(read_counts(genomes), small_table)
+  older <- text_file("FAMILYDESC,FAMILY,a,b,c", "p,x,1,0,2", "q,y,0,1,1")
+  expect_identical(read_counts(older), small_table)
 })

@@ -60,11 +60,12 @@ test_that("columns that could be counts are asked about", {
 })
 
 test_that("commas split lists of genes, but not a gene's name", {
-  genes <- c("beta-1,4-xylanase", "kinase, putative", "K00001, K00002", "ABC_tran,AAA_21")
-  file <- text_file("genome\tgene", paste0("a\t", genes), "b\t-")
-  counts <- read_counts(file)
-  expect_identical(colnames(counts), c(genes[1:2], "K00001", "K00002", "ABC_tran", "AAA_21"))
-  expect_identical(rowSums(counts), c(a = 6, b = 0))
+  read <- function(...) read_counts(text_file("genome\tgene", paste0("a\t", c(...)), "b\t-"))
+  names <- c("beta-1,4-xylanase", "kinase, putative")
+  expect_identical(colnames(read(names)), names)
+  counts <- read("S4,KH_1", "HTH_1,2-Hacid_dh", "K1;K2", "K2, K3")
+  expect_identical(colnames(counts), c("S4", "KH_1", "HTH_1", "2-Hacid_dh", "K1", "K2", "K3"))
+  expect_identical(rowSums(counts), c(a = 8, b = 0))
 })
 
 test_that("names that differ only in case, spaces or Unicode form are reported", {

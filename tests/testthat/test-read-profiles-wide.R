@@ -63,6 +63,8 @@ test_that("a gene may be called sum, and a first row of unknowns is no header", 
     expect_identical(read_counts(by_columns), expected)
     expect_identical(read_counts(by_rows), expected)
   }
+  rare <- text_file("Gene,A,B,C,D", "sum,1,1,1,0", "x,1,0,0,0", "y,0,1,0,0")
+  expect_identical(colnames(read_counts(rare)), c("sum", "x", "y"))
   file <- case_file("headerless-unknown", "traits.txt")
   for (tree in list(NULL, read_tree(case_file("headerless-unknown", "tree.nwk")))) {
     expect_error(read_profiles(file, tree), "no header", class = "coevrs_error_file")
