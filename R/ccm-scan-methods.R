@@ -80,12 +80,12 @@ print.ccm_scan <- function(x, n = 10L, ...) {
   cat("\n")
   top <- distinct_pairs(x, n)
   with_more <- function(genes, more) {
-    paste0(short_names(genes, 16L), ifelse(more > 0L, paste0(" (+", more, ")"), ""))
+    paste0(short_names(genes, printed_name_width), ifelse(more > 0L, paste0(" (+", more, ")"), ""))
   }
-  ranking <- if (is.null(x[["strength"]])) "score" else "strength"
+  ranking <- if (isTRUE(info$background)) "strength" else c("interaction", "score")
   shown <- c(
     list(gene1 = with_more(top$gene1, top$more1), gene2 = with_more(top$gene2, top$more2)),
-    as.list(top)[c(ranking, "interaction", "q", "events")],
+    as.list(top)[c(ranking, "q", "events")],
     list(flag = ifelse(top$status == "ok", top[["flag"]] %||% NA_character_, top$status))
   )
   print_table(list2DF(Filter(function(column) nrow(top) == 0L || !all(is.na(column)), shown)))
@@ -101,6 +101,9 @@ print.ccm_scan <- function(x, n = 10L, ...) {
   invisible(x)
 }
 
+# Two of these, each with its count, leave room for the other columns in 80.
+printed_name_width <- 14L
+
 scan_heading <- function(n_genes, n_profiles, n_genomes) {
   paste0(
     "CCM scan of ", big_number(n_genes), " genes ",
@@ -112,8 +115,9 @@ scan_heading <- function(n_genes, n_profiles, n_genomes) {
 print_annotations <- function(genes, annotations) {
   text <- annotation_of(genes, annotations)
   known <- !is.na(text)
+  names <- short_names(genes, printed_name_width)
   if (any(known)) {
-    groups <- split(short_names(genes[known], 16L), factor(text[known], unique(text[known])))
+    groups <- split(names[known], factor(text[known], unique(text[known])))
     lines <- paste0(" ", format(short_text(joined(groups, ", "), 28L)), "  ", names(groups))
     writeLines(c("", short_text(lines, print_width())))
   }
