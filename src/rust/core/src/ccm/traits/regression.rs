@@ -8,6 +8,8 @@ use crate::ccm::background::{Branches, Brownian};
 /// The noise of a trait is a power of two of ordinary branches. With less than one, a trait that is
 /// the same within each clone would take one miscalled gene in a clone for proof of no effect.
 const NOISES: std::ops::Range<i32> = 0..16;
+/// The variance of contrasts rises in at most this many steps, since the mean of a few squares is noisy.
+const MOST_POOLS: usize = 4;
 /// A column of which the covariates leave a smaller share is rounding error.
 const NOTHING: f32 = 1e-7;
 
@@ -121,13 +123,16 @@ fn predicted_variances(squares: &Array1<f32>, distances: &[f32]) -> Array1<f32> 
 fn rising_means(values: &Array1<f32>, keys: &[f32]) -> Array1<f32> {
     let mut order: Vec<usize> = (0..keys.len()).collect();
     order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
-    let mut pools: Vec<(f32, usize)> = Vec::new();
+    let (mut pools, mut left) = (Vec::<(f32, usize)>::new(), keys.len());
+    let least = keys.len() / MOST_POOLS;
     for tied in order.chunk_by(|&a, &b| keys[a] == keys[b]) {
         let (mut sum, mut size) = (tied.iter().map(|&k| values[k]).sum::<f32>(), tied.len());
-        while let Some(&(last, n)) = pools
-            .last()
-            .filter(|(last, n)| last * size as f32 >= sum * *n as f32)
-        {
+        left -= size;
+        while let Some(&(last, n)) = pools.last() {
+            let rises = last * (size as f32) < sum * n as f32;
+            if rises && n >= least && size + left >= least {
+                break;
+            }
             (sum, size) = (sum + last, size + n);
             pools.pop();
         }
