@@ -46,7 +46,8 @@ test_pairs <- function(plan, run, call) {
     plan$data, list(covariates = double(), pool = rep(TRUE, length(plan$genes)))
   )
   max_p <- if (is.null(plan$background)) 1 else plan$max_p
-  check_background_memory(table, rs_scan_count(plan) * min(max_p, if (is.na(plan$screen)) 0.05), call)
+  held <- min(max_p, if (is.na(plan$screen)) 0.05)
+  check_background_memory(table, held * rs_scan_count(plan), call)
   rust_value(rs_scan_test(plan, table, max_p, plan$screen, run), call)
 }
 

@@ -66,7 +66,8 @@ ccm_command <- function(args = commandArgs(trailingOnly = TRUE)) {
   }
   # The range of abundance holds for these genes too, as it does in ParallelEvolCCM.
   query <- with_prefixes(colnames(profiles), flags, "compare_from")
-  share <- colMeans(profiles[rownames(profiles) %in% plain_names(tree$tip.label), query, drop = FALSE] > 0L, na.rm = TRUE)
+  in_tree <- rownames(profiles) %in% plain_names(tree$tip.label)
+  share <- colMeans(profiles[in_tree, query, drop = FALSE] > 0L, na.rm = TRUE)
   scan <- ccm_scan(
     profiles, tree,
     query = query[which(share >= prevalence[[1L]] & share <= prevalence[[2L]])],

@@ -16,7 +16,8 @@ print.ccm_traits <- function(x, n = 10L, ...) {
   cat("\n")
   top <- as.data.frame(x)[utils::head(order(x$q, x$p), n), ]
   shown <- c("trait", "level", "gene", "effect", "se", "q", "events", "annotation")
-  shown <- Filter(function(column) nrow(top) == 0L || !all(is.na(column)), top[intersect(shown, names(top))])
+  is_used <- function(column) nrow(top) == 0L || !all(is.na(column))
+  shown <- Filter(is_used, top[intersect(shown, names(top))])
   print_table(if (nrow(traits) == 1L) shown[-1L] else shown)
   print_text(c(
     if (nrow(x) > n) paste("... and", big_number(nrow(x) - n), "more"),
@@ -56,8 +57,8 @@ summary.ccm_traits <- function(object, ...) {
 #'
 #' @param x A result of [ccm_traits()], or some of its rows.
 #' @param trait The name of one trait. The default is the one with the smallest q-value.
-#' @param type `"tree"` draws the best genes beside the tree and the trait, `"ranked"` their effects,
-#'   and `"volcano"` every gene's effect against its p-value.
+#' @param type `"tree"` draws the best genes beside the tree and the trait, `"ranked"` their
+#'   effects, and `"volcano"` every gene's effect against its p-value.
 #' @param n The number of best genes, up to 60.
 #' @param ... Must be empty.
 #' @return A ggplot.
@@ -88,7 +89,8 @@ plot.ccm_traits <- function(x, trait = NULL, type = c("tree", "ranked", "volcano
   if (nrow(about) > 1L) {
     labels <- paste0(labels, " [", short_names(top$level, 12L), "]")
   }
-  note <- paste0("The best ", counted(length(unique(top$gene)), info$unit), " for ", short_names(trait), ".")
+  best <- counted(length(unique(top$gene)), info$unit)
+  note <- paste0("The best ", best, " for ", short_names(trait), ".")
   if (type == "ranked") {
     return(plot_ranked(labels, top$effect, top$q, axis, note, c("Higher with it", "Lower with it")))
   }

@@ -33,7 +33,7 @@ report_content.ccm_traits <- function(x, ..., call) { # nolint: object_name.
       ),
       lapply(drawn, function(trait) {
         list(
-          report_figure(plot(x, trait), paste0(trait, ": the best genes beside the tree."), height = 7),
+          report_figure(plot(x, trait), paste0(trait, ": the best genes."), height = 7),
           report_figure(plot(x, trait, "volcano"), paste0(trait, ": every gene."), 6, 3.5)
         )
       })
@@ -55,7 +55,7 @@ trait_methods <- function(info) {
       counted(length(info$genes), info$unit), " by independent contrasts (Felsenstein 1985),",
       " under Brownian motion with noise in each genome, fitted by restricted maximum likelihood."
     ),
-    if (length(info$covariates) > 0L) paste0("The covariates were ", toString(info$covariates), "."),
+    if (length(info$covariates) > 0L) paste0("Covariates: ", toString(info$covariates), "."),
     "Standard errors allowed for heavy tails, and for smaller contrasts between closer relatives.",
     "The false discovery rate was controlled within each trait (Benjamini-Hochberg)."
   )

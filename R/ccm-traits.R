@@ -6,7 +6,7 @@
 #' @section The test:
 #' A trait is taken to drift along the tree and to have noise of its own in each genome, in the
 #' proportion that fits it best. It is regressed on each gene in turn by independent contrasts, so a
-#' whole clade that shares both counts as one event. The effect is that of phylogenetic least squares.
+#' whole clade that shares both counts as one event. The effect is that of generalised least squares.
 #' Its standard error allows for clones that share their value, and for a trait that moves by a few
 #' jumps, so that a few coincidences are never significant.
 #'
@@ -73,8 +73,8 @@ ccm_traits <- function(profiles, tree, traits, covariates = NULL,
   compute <- function(run) rs_ccm_traits(table, coded$scaled, run)
   found <- with_run(compute, threads, "Testing traits")
   if (any(found$freedom == 0)) {
-    explained <- unique(coded$about$trait[found$freedom == 0])
-    stop_coevrs("data", "The {.arg covariates} are collinear with {examples(explained)}.")
+    stop_coevrs("data", "The {.arg covariates} are collinear with
+                         {examples(unique(coded$about$trait[found$freedom == 0]))}.")
   }
   tests <- trait_tests(found, coded, length(genes$columns))
   inform_of_traits(tests$about, unit)
@@ -89,7 +89,8 @@ ccm_traits <- function(profiles, tree, traits, covariates = NULL,
       if (ncol(covariates) > 0L) "covariates"
     )))
   )
-  new_table(trait_frame(tests, table, annotations), "ccm_traits", info = info, dropped = genes$dropped)
+  columns <- trait_frame(tests, table, annotations)
+  new_table(columns, "ccm_traits", info = info, dropped = genes$dropped)
 }
 
 modules_as_genes <- function(modules) {
@@ -125,13 +126,14 @@ code_traits <- function(variables, covariates, call) {
     if (length(distinct) < 2L || known < ncol(covariates) + 4L) {
       stop_coevrs("data", c(
         "Too few genomes are left to test {examples(trait)}.",
-        x = "It has {length(distinct)} value{?s} in the {known} where it and any covariates are known."
+        x = "It has {length(distinct)} value{?s} in the {known} where all is known."
       ), call)
     }
     type <- if (length(distinct) == 2L) "two states" else if (is.factor(values)) "categories"
     level <- if (!is.null(type)) distinct[if (type == "two states") 2L else TRUE]
+    indicator <- function(level) as.double(values == level)
     list(
-      values = if (is.null(type)) values else vapply(level, `==`, logical(length(values)), values) + 0,
+      values = if (is.null(type)) values else vapply(level, indicator, double(length(values))),
       about = data.frame(
         trait, level = as.character(level %||% NA), type = type %||% "number", genomes = known,
         values = length(distinct)

@@ -88,9 +88,9 @@ covariate_matrix <- function(covariates, genomes, call) {
   parts <- qr(complete, tol = 1e-3)
   if (parts$rank < ncol(complete)) {
     extra <- parts$pivot[[parts$rank + 1L]]
-    others <- which(abs(qr.coef(parts, complete[, extra])[-1L]) > 0.01)
+    owners <- owners[c(which(abs(qr.coef(parts, complete[, extra])[-1L]) > 0.01), extra - 1L)]
     stop_coevrs("data", c(
-      "Some {.arg covariates} are collinear: {examples(unique(owners[c(others, extra - 1L)]))}.",
+      "Some {.arg covariates} are collinear: {examples(unique(owners))}.",
       i = "One of them follows from the rest. Leave it out."
     ), call)
   }

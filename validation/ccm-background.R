@@ -1,4 +1,5 @@
-# Does the default scan hold its level, and find what is known? Sections: nulls, pathways, power, fits.
+# Does the default scan hold its level, and find what is known?
+# Sections: nulls, pathways, power, fits.
 source("validation/ccm-helpers.R")
 source("validation/ccm-null-helpers.R")
 
@@ -65,7 +66,7 @@ power <- function() {
   }
 }
 
-# The p-values of ccm_fit() for two and for three independent slow genes. ccm_prune() uses the latter.
+# The p-values of ccm_fit() for two and for three independent slow genes, as ccm_prune() uses.
 fits <- function() {
   trees <- null_trees()
   for (size in 2:3) {

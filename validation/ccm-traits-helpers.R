@@ -10,7 +10,8 @@ brownian_traits <- function(tree, n) {
   tree <- stats::reorder(tree)
   values <- matrix(0, nrow(tree$edge) + 1L, n)
   for (e in seq_len(nrow(tree$edge))) {
-    values[tree$edge[e, 2L], ] <- stats::rnorm(n, values[tree$edge[e, 1L], ], sqrt(tree$edge.length[[e]]))
+    drift <- stats::rnorm(n, 0, sqrt(tree$edge.length[[e]]))
+    values[tree$edge[e, 2L], ] <- values[tree$edge[e, 1L], ] + drift
   }
   as_traits(scale(values[seq_along(tree$tip.label), ]), tree)
 }
@@ -24,7 +25,9 @@ null_traits <- list(
   two_state = two_state_traits,
   many_changes = function(tree, n) independent_genes(tree, n, c(30, 60)),
   brownian = brownian_traits,
-  heavy_tails = function(tree, n) brownian_traits(tree, n) + 0.3 * stats::rt(n * ape::Ntip(tree), 2),
+  heavy_tails = function(tree, n) {
+    brownian_traits(tree, n) + 0.3 * stats::rt(n * ape::Ntip(tree), 2)
+  },
   no_signal = function(tree, n) as_traits(stats::rnorm(n * ape::Ntip(tree)), tree),
   coin_flips = function(tree, n) {
     chances <- rep(stats::runif(n, 0.05, 0.5), each = ape::Ntip(tree))

@@ -65,7 +65,8 @@ size <- function() {
 
 # Each method gives a matrix of p-values, of genes by traits.
 by_coevrs <- function(data, traits) {
-  with(tested(data, traits), tapply(p, list(gene, trait), c))[colnames(data$profiles), colnames(traits)]
+  found <- tested(data, traits)
+  tapply(found$p, found[c("gene", "trait")], c)[colnames(data$profiles), colnames(traits)]
 }
 
 by_phylolm <- function(data, traits) {

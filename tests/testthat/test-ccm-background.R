@@ -24,7 +24,7 @@ test_that("faulty genomes link no genes and hide no link, where the paper's test
   faults <- list(
     empty = function(x) replace(x, row(x) %in% c(10L, 90L), 0L),
     incomplete = function(x) x * (row(x) %% 25L > 0L | stats::runif(length(x)) < 0.5),
-    swapped = function(x) `rownames<-`(x, replace(rownames(x), c(1L, 150L), rownames(x)[c(150L, 1L)]))
+    swapped = function(x) `rownames<-`(x, rownames(x)[c(150L, 2:149, 1L)])
   )
   for (fault in faults) {
     faulty <- list(tree = data$tree, profiles = fault(data$profiles))
@@ -46,7 +46,8 @@ test_that("two empty genomes are named, and make no link", {
 
 test_that("a large element is found, and does not become the background", {
   data <- slow_table(n = 150L)
-  element <- withr::with_seed(1L, abs(data$profiles[, rep("x", 30L)] - (stats::runif(4500L) < 0.02)))
+  miscalls <- withr::with_seed(1L, stats::runif(4500L) < 0.02)
+  element <- abs(data$profiles[, rep("x", 30L)] - miscalls)
   colnames(element) <- paste0("e", 1:30)
   data$profiles <- cbind(data$profiles, element)
   scan <- scan_of(data, query = colnames(element), partners = colnames(element))
@@ -56,7 +57,8 @@ test_that("a large element is found, and does not become the background", {
 test_that("a few linked genes on a large tree do not become the background", {
   data <- simulated_genes(12L, 3000L, t(utils::combn(4L, 2L)), 0.5)
   scan <- scan_of(data)
-  expect_setequal(paste0(scan$gene1, scan$gene2)[scan$p < 1e-20], utils::combn(letters[1:4], 2L, paste, collapse = ""))
+  linked <- utils::combn(letters[1:4], 2L, paste, collapse = "")
+  expect_setequal(paste0(scan$gene1, scan$gene2)[scan$p < 1e-20], linked)
 })
 
 test_that("a pair's test does not depend on which other pairs are tested or fitted", {
@@ -78,7 +80,7 @@ test_that("a pair's test does not depend on which other pairs are tested or fitt
 
 test_that("the writing of a tree changes no test, nor does the root of an unrooted one", {
   data <- slow_table(n = 20L)
-  tests <- function(tree) by_pair(scan_of(list(tree = tree, profiles = data$profiles)))[c("p", "strength")]
+  tests <- function(tree) by_pair(scan_of(replace(data, "tree", list(tree))))[c("p", "strength")]
   expect_identical(tests(ape::ladderize(data$tree)), tests(data$tree))
   unrooted <- ape::unroot(data$tree)
   expect_equal(tests(ape::root(unrooted, "t7")), tests(unrooted), tolerance = 1e-4)
@@ -92,7 +94,8 @@ test_that("a covariate explains the genes that follow it, and no others", {
   expect_setequal(significant(scan_of(data)), c("uv", "xy"))
   expect_identical(significant(scan_of(data, covariates = size)), "xy")
   expect_error(
-    scan_of(data, covariates = size, background = FALSE), "background", class = "coevrs_error_argument"
+    scan_of(data, covariates = size, background = FALSE), "background",
+    class = "coevrs_error_argument"
   )
 })
 

@@ -4,7 +4,7 @@ test_that("lengths are recovered for a tree that has none, at any number of thre
   profiles <- ccm_simulate(tree, stats::rnorm(1500L, -1.5, 0.3), rep(0, 1500L))
   bare <- tree
   bare$edge.length <- NULL
-  expect_error(ccm_scan(profiles, bare), "ccm_branch_lengths", class = "coevrs_error_tree")
+  expect_error(ccm_fit(profiles[, 1:2], bare), "ccm_branch_lengths", class = "coevrs_error_tree")
   found <- ccm_branch_lengths(profiles, bare)
   expect_gt(stats::cor(found$edge.length, tree$edge.length), 0.93)
   expect_equal(sum(found$edge.length), nrow(tree$edge))

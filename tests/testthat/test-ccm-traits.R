@@ -79,7 +79,9 @@ test_that("sampling each lineage many times makes no trait significant", {
   traits <- cbind(drift, drift > rep(colMeans(drift), each = 150L))
   clones <- gsub("(t[0-9]+)", "(\\1:1e-4,\\1_a:1e-4,\\1_b:1e-4)", ape::write.tree(data$tree))
   tree <- ape::read.tree(text = clones)
-  cloned <- function(x) `dimnames<-`(x[sub("_.", "", tree$tip.label), ], list(tree$tip.label, seq_len(ncol(x))))
+  cloned <- function(x) {
+    `dimnames<-`(x[sub("_.", "", tree$tip.label), ], list(tree$tip.label, seq_len(ncol(x))))
+  }
   found <- quietly(ccm_traits(cloned(data$profiles), tree, cloned(traits)))
   expect_lt(mean(found$p < 0.05), 0.065)
   expect_lte(sum(summary(found)$significant > 0L), 2L)
@@ -147,12 +149,14 @@ test_that("files of Scoary and pyseer, order, threads and units change nothing",
 test_that("bad traits and covariates are refused with their cause", {
   data <- trait_data(5L)
   mass <- data$traits["mass"]
-  refused <- function(pattern, ...) expect_error(traits_of(data, ...), pattern, class = "coevrs_error")
+  refused <- function(pattern, ...) {
+    expect_error(traits_of(data, ...), pattern, class = "coevrs_error")
+  }
   refused("t[0-9]+_x", `row.names<-`(mass, paste0(row.names(mass), "_x")))
   refused("constant.*\"all\"", cbind(mass, all = 1))
   refused("text.*\">32\"", `[<-`(mass, 3L, 1L, ">32"))
   refused("text.*\"ND\"", `[<-`(mass, 1:100, 1L, "ND"))
-  refused("text.*\"ND\"", data.frame(lapply(`[<-`(mass, 1L, 1L, "ND"), factor), id = row.names(mass)))
+  refused("text.*\"ND\"", data.frame(x = factor(c("ND", mass$mass[-1L])), id = row.names(mass)))
   refused("collinear with \"mass\"", mass, covariates = 2 * mass)
   refused("infinite", `[<-`(mass, 3L, 1L, Inf))
   refused("every genome.*\"note\"", cbind(mass, note = paste("isolate", 1:150)))
