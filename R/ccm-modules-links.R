@@ -94,6 +94,7 @@ check_tree_sample <- function(trees, arg, call) {
 links_on_trees <- function(x, links, max_q, profiles, trees, threads, call) {
   holds <- matrix(FALSE, nrow(links), length(trees))
   if (nrow(links) > 0L) {
+    hide_progress_in_documents()
     for (i in cli::cli_progress_along(trees, "Testing on each tree")) {
       found <- retest_pairs(x, profiles, trees[[i]], links$gene1, links$gene2, threads, call)
       holds[, i] <- (found$q <= max_q & sign(found$strength) == sign(links$strength)) %in% TRUE

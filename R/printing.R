@@ -2,6 +2,12 @@ is_knitting <- function() {
   isTRUE(getOption("knitr.in.progress"))
 }
 
+hide_progress_in_documents <- function(env = caller_env()) {
+  if (is_knitting()) {
+    withr::local_options(cli.progress_show_after = Inf, .local_envir = env)
+  }
+}
+
 # knitr puts "## " before each line.
 print_width <- function() {
   getOption("width", 80L) - 3L * is_knitting()

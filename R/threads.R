@@ -4,9 +4,7 @@ max_threads <- 1024L
 # `memory` is the limit for Rust's `Run::fits()`.
 with_run <- function(compute, threads, label, call = caller_env(), memory = Inf) {
   threads <- check_count(threads, max = max_threads, call = call)
-  if (is_knitting()) {
-    withr::local_options(cli.progress_show_after = Inf)
-  }
+  hide_progress_in_documents()
   frame <- environment()
   bar <- NULL
   mention_at <- proc.time()[["elapsed"]] + 10
