@@ -70,6 +70,7 @@ by_coevrs <- function(data, traits) {
 }
 
 by_phylolm <- function(data, traits) {
+  data$tree$edge.length <- pmax(data$tree$edge.length, 1e-8)
   test <- function(gene, trait) {
     frame <- data.frame(y = traits[, trait], x = data$profiles[rownames(traits), gene] > 0L)
     fit <- suppressWarnings(phylolm::phylolm(y ~ x, frame, data$tree, "lambda"))
