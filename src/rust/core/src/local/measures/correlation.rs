@@ -146,7 +146,8 @@ impl Measure for Correlation {
     }
 
     fn settle(&self, cx: Context, module: &Module) -> Module {
-        with_stragglers(cx, module)
+        // The members that vary least are the ones that the null absorbs, and the noisiest too.
+        with_stragglers(cx, module, 2.0)
     }
 
     /// Each gene's correlation with the mean of the others.

@@ -223,9 +223,11 @@ impl<'a> Pattern<'a> {
 }
 
 /// Noise in the ranks hides some members of a clear correlation or trend from its own test. This
-/// adds the genes whose labels follow the module as well as most members', if they are few.
-pub fn with_stragglers(cx: Context, module: &Module) -> Module {
-    let pattern = Pattern::of(cx, module, 0.02);
+/// adds the genes whose labels follow the module as well as most members', if they are few. They
+/// may fall `slack` times as far short of a correlation of 1.
+pub fn with_stragglers(cx: Context, module: &Module, slack: f64) -> Module {
+    let mut pattern = Pattern::of(cx, module, 0.02);
+    pattern.least = 1.0 - slack * (1.0 - pattern.least);
     let mut belongs = pattern.matches(cx.table.labels.view());
     module.genes.iter().for_each(|&gene| belongs[gene] = true);
     let genes: Vec<usize> = (0..belongs.len()).filter(|&gene| belongs[gene]).collect();

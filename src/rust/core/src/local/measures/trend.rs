@@ -195,7 +195,7 @@ impl Measure for Trend {
     }
 
     fn settle(&self, cx: Context, module: &Module) -> Module {
-        template::with_stragglers(cx, module)
+        template::with_stragglers(cx, module, 1.0)
     }
 
     /// The share of a gene's labels that need no change.

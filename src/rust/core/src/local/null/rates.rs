@@ -10,8 +10,8 @@
 //! the genes, which [`super::gradient`] tests.
 //!
 //! Where a unit's labels are skewed, steady genes do not sit at its median. So the mean of z also
-//! gets a line in the gene's steadiness, which is how far log s_g is below the usual. A module only
-//! raises its genes' spread, and the line is fitted last, so it cannot swallow one.
+//! gets a line in the gene's steadiness, which is how far log s_g is below the usual. A module mostly
+//! raises its genes' spread, and the line is fitted last, so it cannot feed back and swallow one.
 
 use ndarray::{Array2, ArrayView2};
 use rand::Rng;
