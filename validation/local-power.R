@@ -33,9 +33,10 @@ for (sd in c(0.3, 0.5, 0.75, 1, 2)) {
 dir <- file.path(Sys.getenv("COEVRS_DATA"), "labels/cafe_mammals")
 tree <- ape::read.tree(file.path(dir, "mammals_tree.txt"))
 counts <- suppressMessages(read_profiles(file.path(dir, "mammal_gene_families.txt.gz"), tree))
-# Each group of families gains copies in a few related species.
+# Each group of families gains copies on the way to some related species, on three or four branches.
 gains <- list(
-  c(mouse = 4L, rat = 2L), c(cat = 4L, horse = 2L, cow = 1L), c(macaque = 2L, baboon = 4L)
+  c(human = 6L, chimp = 6L, orang = 4L, gibbon = 2L), c(cat = 6L, horse = 4L, cow = 2L),
+  c(human = 1L, chimp = 4L, orang = 2L, gibbon = 2L, macaque = 5L, baboon = 3L)
 )
 set.seed(1)
 groups <- split(sample(colnames(counts), 210L), rep(1:3, c(30L, 60L, 120L)))
