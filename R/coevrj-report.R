@@ -45,9 +45,9 @@ report_methods <- function(fit) {
   c(
     "The tree and its model were sampled by reversible-jump MCMC (Meyer and others 2019).",
     paste0("The model had ", describe_model(fit$spec), "."),
-    cli::pluralize(
-      "{about$runs} independent run{?s} of {big_number(about$iterations)} iterations gave ",
-      "{big_number(about$draws)} draws."
+    paste(
+      cli::pluralize("{about$runs} independent run{?s} of"), big_number(about$iterations),
+      "iterations gave", big_number(about$draws), "draws."
     ),
     tree_note(fit)
   )
