@@ -29,8 +29,8 @@ project_branches <- function(gene_trees, values, tree, call = caller_env()) {
 report_conflicts <- function(genes, conflicts) {
   dropped <- report_left_out(genes[conflicts], "a conflict with the species tree, and NA there")
   if (length(genes) >= 10L && mean(conflicts) > 0.9) {
-    inform_coevrs("dropped", c(i = "Nearly every gene conflicts. If they were fitted on one topology,
-                                    {.arg tree} is another, or has swapped names."))
+    inform_coevrs("dropped", c(i = "Nearly every gene conflicts. If they were fitted on one
+                                    topology, {.arg tree} is another, or has swapped names."))
   }
   dropped
 }
