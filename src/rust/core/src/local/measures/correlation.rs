@@ -29,7 +29,8 @@ const LEAST_Z: f64 = 2.3;
 const TEMPLATE_COST: f64 = 2.0;
 /// The score bounds the chance of a module loosely, so one a little below 0 may beat the decoys.
 const LEAST_SCORE: f64 = -3.0;
-/// No gene counts for more than this times the usual member, so two copies make no module.
+/// No gene counts for more than this times the usual member, nor the best for more than the
+/// second, so that two copies make no module.
 const MOST_TIMES_USUAL: f64 = 3.0;
 /// A member is observed on most of a module's units, or on most of this many.
 const ENOUGH_UNITS: usize = 40;
@@ -299,7 +300,9 @@ fn analytic_score(cx: Context, module: &Module) -> f64 {
         }
         before.add(gene, 1.0);
     }
-    let most = MOST_TIMES_USUAL * median(surprises.iter().copied());
+    surprises.sort_by(f64::total_cmp);
+    let second = surprises[surprises.len().saturating_sub(2)];
+    let most = second.min(MOST_TIMES_USUAL * median(surprises.iter().copied()));
     let sum = surprises.iter().map(|surprise| surprise.min(most)).sum();
     let (n, cuts) = (module.genes.len(), cx.layout.frontier(&module.units).len());
     let cost = (CUT * cuts as f64).min(cx.layout.cost(module.units.len()));
