@@ -1,5 +1,5 @@
 # The CCM on large inputs, on two threads. Run one section at a time for its own peak of memory:
-# paper, bacteria, linear, communities, clonal, checkpoints, human, large.
+# paper, bacteria, linear, communities, clonal, checkpoints, large.
 source("validation/ccm-helpers.R")
 
 paper <- function() {
@@ -78,16 +78,6 @@ checkpoints <- function() {
   }
 }
 
-human <- function() {
-  data <- real_data("human")
-  dir <- tempfile()
-  time <- seconds(scan <- scan_quietly(data, dir = dir))
-  report(
-    genes = summary(scan)$n_genes, pairs = summary(scan)$n_tests, rows = nrow(scan), seconds = time,
-    peak_gb = peak_gb(), disk_gb = sum(file.size(list.files(dir, full.names = TRUE))) / 1e9
-  )
-}
-
 large <- function() {
   tree <- real_data("bacteria")$tree
   tree <- ape::keep.tip(tree, sample(tree$tip.label, 2000L))
@@ -98,5 +88,5 @@ large <- function() {
 
 run_sections(
   paper = paper, bacteria = bacteria, linear = linear, communities = communities,
-  clonal = clonal, checkpoints = checkpoints, human = human, large = large
+  clonal = clonal, checkpoints = checkpoints, large = large
 )

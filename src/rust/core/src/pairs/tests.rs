@@ -11,7 +11,7 @@ fn scores() -> Array2<Scored> {
     let noise = Array2::from_shape_simple_fn((n, n), || rng.gen_range(-1.2f32..1.2));
     Array2::from_shape_fn((n, n), |(a, b)| {
         let signal = match (a.min(b), a.max(b)) {
-            (_, 0..20) => 5.0,
+            (_, 0..=19) => 5.0,
             (20, 21) => -8.0,
             _ => 0.0,
         };
