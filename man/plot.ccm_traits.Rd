@@ -11,8 +11,8 @@
 
 \item{trait}{The name of one trait. The default is the one with the smallest q-value.}
 
-\item{type}{\code{"tree"} draws the best genes beside the tree and the trait, \code{"ranked"} their effects,
-and \code{"volcano"} every gene's effect against its p-value.}
+\item{type}{\code{"tree"} draws the best genes beside the tree and the trait, \code{"ranked"} their
+effects, and \code{"volcano"} every gene's effect against its p-value.}
 
 \item{n}{The number of best genes, up to 60.}
 
