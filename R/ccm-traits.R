@@ -6,9 +6,9 @@
 #' @section The test:
 #' A trait is taken to drift along the tree and to have noise of its own in each genome, in the
 #' proportion that fits it best. It is regressed on each gene in turn by independent contrasts, so a
-#' whole clade that shares both counts as one event. The effect is that of generalised least squares.
-#' Its standard error allows for clones that share their value, and for a trait that moves by a few
-#' jumps, so that a few coincidences are never significant.
+#' whole clade that shares both counts as one event. The effect is that of generalised least
+#' squares. Its standard error allows for clones that share their value, and for a trait that moves
+#' by a few jumps, so that a few coincidences are never significant.
 #'
 #' @inheritParams ccm_scan
 #' @param profiles A table of genomes by genes, as for [ccm_scan()]; or a result of [ccm_modules()],

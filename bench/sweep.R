@@ -30,7 +30,8 @@ calls <- alist(
   coevrj_pairs(chain, reference = "t1"), coevrj_write(chain, tempfile()),
   write_report(chain, tempfile()), coevrj_loglik(alignment, taxa, partition = "codon"),
 
-  local_simulate(26L, 3000 * size, 2L, module_genes = 60), local_search(labels), local_pairs(labels),
+  local_simulate(26L, 3000 * size, 2L, module_genes = 60), local_search(labels),
+  local_pairs(labels),
   tidy(modules),
   local_measure(labels, genes = planted$truth$genes[[1L]], edges = planted$truth$edges[[1L]]),
   local_clades(modules, list(some = planted$tree$tip.label[1:5])),

@@ -48,4 +48,6 @@ against_random_starts <- function(n_pairs = 2000L, n_starts = 30L) {
   }
 }
 
-run_sections(evolccm = against_evolccm, agreement = scan_against_fit, optima = against_random_starts)
+run_sections(
+  evolccm = against_evolccm, agreement = scan_against_fit, optima = against_random_starts
+)
