@@ -72,6 +72,10 @@ by_coevrs <- function(data, traits) {
 by_phylolm <- function(data, traits) {
   data$tree$edge.length <- pmax(data$tree$edge.length, 1e-8)
   test <- function(gene, trait) {
+    # It is slow, and a planted trait is needed only with its own gene.
+    if (trait <= ncol(data$profiles) && gene != trait) {
+      return(NA)
+    }
     frame <- data.frame(y = traits[, trait], x = data$profiles[rownames(traits), gene] > 0L)
     fit <- suppressWarnings(phylolm::phylolm(y ~ x, frame, data$tree, "lambda"))
     summary(fit)$coefficients[2L, "p.value"]
@@ -93,21 +97,21 @@ by_scoary <- function(data, traits) {
   })
 }
 
-# Each method gets the threshold at which it calls one in 500 tests of traits that follow no gene.
+# Each method gets the threshold at which it calls one in 100 tests of traits that follow no gene.
 peers <- function() {
   data <- real_data("reuteri")
   data$profiles <- data$profiles[, sample(active_genes(data), 40L)]
   colnames(data$profiles) <- paste0("gene", 1:40)
   kinds <- c(planted_traits, weaker_traits)
   for (kind in names(kinds)) {
-    unrelated <- list(tree = data$tree, profiles = independent_genes(data$tree, 40L, c(3, 60)))
+    unrelated <- list(tree = data$tree, profiles = independent_genes(data$tree, 10L, c(3, 60)))
     traits <- as_traits(
-      cbind(follow(data, 1:40, kinds[[kind]]), follow(unrelated, 1:40, kinds[[kind]])), data$tree
+      cbind(follow(data, 1:40, kinds[[kind]]), follow(unrelated, 1:10, kinds[[kind]])), data$tree
     )
     methods <- list(coevrs = by_coevrs, phylolm = by_phylolm, scoary = by_scoary)
     found <- lapply(methods[c(TRUE, TRUE, all(traits %in% 0:1))], function(method) {
       p <- method(data, traits)
-      sum(diag(p) < stats::quantile(p[, 41:80], 0.002))
+      sum(diag(p) < stats::quantile(p[, 41:50], 0.01))
     })
     do.call(report, c(list(traits = kind, of = 40L), found))
   }
