@@ -70,14 +70,15 @@ by_coevrs <- function(data, traits) {
 }
 
 by_phylolm <- function(data, traits) {
-  data$tree$edge.length <- pmax(data$tree$edge.length, 1e-8)
+  # It fails on branches of length zero.
+  data$tree$edge.length <- data$tree$edge.length + mean(data$tree$edge.length) / 100
   test <- function(gene, trait) {
     # It is slow, and a planted trait is needed only with its own gene.
     if (trait <= ncol(data$profiles) && gene != trait) {
       return(NA)
     }
     frame <- data.frame(y = traits[, trait], x = data$profiles[rownames(traits), gene] > 0L)
-    fit <- suppressWarnings(phylolm::phylolm(y ~ x, frame, data$tree, "lambda"))
+    fit <- suppressWarnings(phylolm::phylolm(y ~ x, frame, data$tree, measurement_error = TRUE))
     summary(fit)$coefficients[2L, "p.value"]
   }
   outer(seq_len(ncol(data$profiles)), seq_len(ncol(traits)), Vectorize(test))
