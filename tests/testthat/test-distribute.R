@@ -17,6 +17,9 @@ test_that("workers and forked children give the plain result", {
 })
 
 test_that("a worker that dies costs only its task", {
+  # future leaves the dead worker's connection open.
+  before <- getAllConnections()
+  withr::defer(for (id in setdiff(getAllConnections(), before)) close(getConnection(id)))
   local_workers()
   work <- function(task, run) {
     if (task$i == 2L && Sys.getpid() != task$main) tools::pskill(Sys.getpid(), tools::SIGKILL)
