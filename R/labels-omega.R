@@ -115,16 +115,23 @@ hyphy_tree <- function(file, call) {
   json <- rlang::try_fetch(jsonlite::parse_json(text), error = function(cause) {
     stop_coevrs("file", "{examples(file)} is not complete JSON.", call)
   })
-  dig <- function(x, ...) Reduce(function(x, name) if (is.list(x)) x[[name]], c(...), x)
+  dig <- function(x, ...) {
+    for (name in c(...)) x <- if (is.list(x)) x[[name]]
+    x
+  }
   newicks <- dig(json, "input", "trees")
   tree <- if (length(newicks) == 1L && rlang::is_string(newicks[[1L]])) parse_newick(newicks[[1L]])
   branches <- dig(json, "branch attributes", "0")
+  edges <- lapply(c(tree$tip.label, tree$node.label)[tree$edge[, 2L]], dig, x = branches)
   # For each branch, the number at the first of the paths `...` that has one.
   numbers <- function(...) {
-    vapply(c(tree$tip.label, tree$node.label)[tree$edge[, 2L]], function(name) {
-      values <- lapply(list(...), function(path) dig(branches, name, path))
-      Find(function(x) is.numeric(x) && length(x) == 1L, values, nomatch = NA_real_)
-    }, 1, USE.NAMES = FALSE)
+    vapply(edges, FUN.VALUE = 1, function(edge) {
+      for (path in list(...)) {
+        value <- dig(edge, path)
+        if (is.numeric(value) && length(value) == 1L) return(value)
+      }
+      NA_real_
+    })
   }
   if (!all(is.na(numbers("Lineage dN/dS")))) {
     stop_coevrs("file", c(
