@@ -79,10 +79,7 @@ retest_pairs <- function(x, profiles, tree, gene1, gene2, threads, call = caller
       table$finish(settings$adjust, list(), run)
     })
   })
-  key <- function(a, b) {
-    places <- lapply(list(a, b), match, plan$genes)
-    do.call(pmin, places) * as.double(length(plan$genes)) + do.call(pmax, places)
-  }
-  rows <- match(key(gene1, gene2), key(again$gene1, again$gene2))
+  key <- function(pairs) profile_pairs(pairs, plan$genes, NULL)
+  rows <- match(key(list(gene1 = gene1, gene2 = gene2)), key(again))
   lapply(unclass(again)[c("strength", "p", "q")], `[`, rows)
 }

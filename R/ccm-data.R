@@ -37,6 +37,11 @@ as_states <- function(counts) {
   structure(as.raw(states), dim = dim(counts))
 }
 
+# The reverse of as_states(): TRUE, FALSE or NA.
+as_presence <- function(states, names = dimnames(states)) {
+  array(c(FALSE, TRUE, NA)[as.integer(states) + 1L], dim(states), names)
+}
+
 with_columns <- function(rust, columns) {
   rust$states <- rust$states[, columns, drop = FALSE]
   rust$root_states <- rust$root_states[columns]

@@ -49,8 +49,7 @@ module_tables <- c("modules", "genes", "profiles", "links", "pairs", "events")
 
 # Whether each genome has each of `genes`.
 stored_presence <- function(parts, genes) {
-  states <- parts$states[, genes, drop = FALSE]
-  replace(states == as.raw(1L), states == as.raw(2L), NA)
+  as_presence(parts$states[, genes, drop = FALSE])
 }
 
 module_genes <- function(x, parts) {

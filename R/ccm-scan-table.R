@@ -58,8 +58,7 @@ scan_frame <- function(found, plan, annotations) {
   status[events == 1L & !is.na(numbers$p)] <- "single_origin"
   gene1 <- plan$genes[found$gene1]
   gene2 <- plan$genes[found$gene2]
-  profiles <- c(0L, 1L, NA)[as.integer(plan$data$states) + 1L]
-  profiles <- matrix(profiles, ncol = length(plan$genes), dimnames = list(NULL, plan$genes))
+  profiles <- as_presence(plan$data$states, list(NULL, plan$genes))
   rlang::inject(new_frame(
     gene1 = gene1, gene2 = gene2, interaction = numbers$interaction, se = numbers$se,
     z = numbers$interaction / numbers$se, p = numbers$p, q = numbers$q, score = numbers$score,

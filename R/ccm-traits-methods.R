@@ -94,8 +94,8 @@ plot.ccm_traits <- function(x, trait = NULL, type = c("tree", "ranked", "volcano
   if (type == "ranked") {
     return(plot_ranked(labels, top$effect, top$q, axis, note, c("Higher with it", "Lower with it")))
   }
-  present <- c(FALSE, TRUE, NA)[as.integer(info$states[, match(top$gene, info$genes)]) + 1L]
-  present <- matrix(present, nrow(info$values), dimnames = list(row.names(info$values), NULL))
+  states <- info$states[, match(top$gene, info$genes), drop = FALSE]
+  present <- as_presence(states, list(row.names(info$values), NULL))
   is_found <- top$q <= 0.05
   plot_beside_tree(
     present, info$tree, paste0(labels, ifelse(is_found, " *", "")), metadata = info$values[trait],

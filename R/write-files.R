@@ -24,10 +24,6 @@ write_files <- function(contents, paths, call, overwrite = TRUE, gzip = FALSE, k
   invisible(paths)
 }
 
-write_lines <- function(lines, path, call) {
-  write_files(list(lines), path, call)
-}
-
 # The files that `paths` name. A link is followed, so that it stays a link.
 check_targets <- function(paths, overwrite, call) {
   targets <- native_path(paths)

@@ -35,7 +35,7 @@ test_that("a table comes back with its numbers exact and its text as text", {
 test_that("only a file is replaced, and it keeps its mode and the links to it", {
   skip_on_os("windows")
   withr::local_dir(withr::local_tempdir())
-  write_lines("old", "file", NULL)
+  write_files(list("old"), "file", NULL)
   Sys.chmod("file", "600")
   file.symlink("file", "link")
   refused <- function(...) expect_error(write_files(list("new"), ...), class = "coevrs_error_file")
@@ -44,6 +44,6 @@ test_that("only a file is replaced, and it keeps its mode and the links to it", 
   refused(file.path("no", "folder"), NULL)
   close(fifo("pipe", "w+"))
   refused("pipe", NULL)
-  write_lines("new", "link", NULL)
+  write_files(list("new"), "link", NULL)
   expect_identical(c(readLines("file"), format(file.mode("file"))), c("new", "600"))
 })
