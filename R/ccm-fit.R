@@ -91,8 +91,8 @@ ccm_fit <- function(profiles, tree, penalty = 0.5, centre = c("data", "zero"), r
 fit_sets <- function(rust, sets, genes, fixed, threads, starts = double(), test = FALSE,
                      call = caller_env()) {
   if (nrow(sets) > 6L) {
-    # Two numbers a state for each tip, and as many for the terms of the longest series.
-    bytes <- 16 * (rust$tree$n_tips + 2700) * 2^nrow(sets) * check_count(threads, call = call)
+    # Three numbers a state for each tip, and two for the terms of the longest series.
+    bytes <- (24 * rust$tree$n_tips + 16 * 2700) * 2^nrow(sets) * check_count(threads, call = call)
     check_memory(bytes, "The fit", "Use fewer {.arg threads}, genes or genomes.", call)
   }
   # Rust tells identical profiles apart by their columns, and names must decide.

@@ -13,6 +13,33 @@ simulated_genes <- function(n = 6L, n_tips = 120L, linked = cbind(1L, 2L), stren
   list(tree = tree, profiles = ccm_simulate(tree, alpha, beta), alpha = alpha, beta = beta)
 }
 
+# Each genome becomes three that the tree can hardly tell apart.
+with_clones <- function(data, length = 1e-6) {
+  clones <- gsub("L", length, "(\\1:L,(\\1_a:L,\\1_b:L):L)")
+  tree <- ape::read.tree(text = gsub("(t[0-9]+)", clones, ape::write.tree(data$tree)))
+  profiles <- data$profiles[sub("_.*", "", tree$tip.label), ]
+  rownames(profiles) <- tree$tip.label
+  list(tree = tree, profiles = profiles)
+}
+
+# The objective that `?ccm_fit` states, on a tree without outsize branches.
+objective_of <- function(fit) {
+  function(theta) {
+    model <- as_alpha_beta(theta, colnames(fit$profiles))
+    n <- length(model$alpha)
+    rates <- log((fit$genes$changes + 0.5) / sum(fit$tree$edge.length))
+    penalty <- if (fit$centre == "zero") sum(theta^2) else sum(
+      (model$alpha - rates)^2
+    ) / 4 + sum(theta[-(1:n)]^2)
+    fit$penalty * penalty - ccm_loglik(fit$profiles, fit$tree, model$alpha, model$beta)
+  }
+}
+
+slope_of <- function(objective, theta) {
+  across <- function(h) objective(theta + h) - objective(theta - h)
+  apply(diag(1e-4, length(theta)), 1L, across) / 2e-4
+}
+
 # The model's rate matrix, straight from the paper's equations 3 and 4, and its states.
 ccm_generator <- function(alpha, beta) {
   states <- as.matrix(expand.grid(rep(list(0:1), length(alpha))))

@@ -1,15 +1,3 @@
-objective_of <- function(fit) {
-  function(theta) {
-    model <- as_alpha_beta(theta, colnames(fit$profiles))
-    n <- length(model$alpha)
-    rates <- log((fit$genes$changes + 0.5) / sum(fit$tree$edge.length))
-    penalty <- if (fit$centre == "zero") sum(theta^2) else sum(
-      (model$alpha - rates)^2
-    ) / 4 + sum(theta[-(1:n)]^2)
-    fit$penalty * penalty - ccm_loglik(fit$profiles, fit$tree, model$alpha, model$beta)
-  }
-}
-
 test_that("estimates minimise the stated objective, and errors come from its Hessian", {
   for (n in c(1L, 2L, 4L)) {
     data <- simulated_genes(4L, 50L)
@@ -18,10 +6,7 @@ test_that("estimates minimise the stated objective, and errors come from its Hes
     )
     objective <- objective_of(fit)
     theta <- unname(coef(fit))
-    slope <- apply(
-      diag(1e-4, length(theta)), 1L, function(h) objective(theta + h) - objective(theta - h)
-    ) / 2e-4
-    expect_lt(max(abs(slope)), 1e-3)
+    expect_lt(max(abs(slope_of(objective, theta))), 1e-3)
     expect_equal(fit$objective, objective(theta))
     expect_equal(fit$log_lik, ccm_loglik(fit$profiles, fit$tree, fit$alpha, fit$beta))
     if (n <= 2L) {
@@ -30,6 +15,19 @@ test_that("estimates minimise the stated objective, and errors come from its Hes
       expect_equal(fit$condition, kappa(hessian, exact = TRUE), tolerance = 1e-3)
     }
   }
+})
+
+test_that("a gene that differs among clones leaves a community's fit exact", {
+  data <- with_clones(simulated_genes(4L, 25L), 1e-4)
+  data$profiles[, "d"] <- withr::with_seed(1L, stats::rbinom(75L, 1L, 0.5))
+  fit <- ccm_fit(data$profiles, data$tree)
+  expect_gt(fit$alpha[["d"]], 6)
+  objective <- objective_of(fit)
+  theta <- unname(coef(fit))
+  expect_lt(max(abs(slope_of(objective, theta))), 1e-3)
+  expect_equal(fit$objective, objective(theta))
+  errors <- sqrt(diag(solve(stats::optimHess(theta, objective))))
+  expect_lt(max(abs(sqrt(diag(vcov(fit))) / errors - 1)), 0.02)
 })
 
 test_that("one gene without a penalty has ape's rates", {

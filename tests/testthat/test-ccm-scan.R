@@ -113,12 +113,8 @@ test_that("long branches between clones are not taken for placeholders", {
 })
 
 test_that("real branches are not outsize, even where most others join clones", {
-  data <- simulated_genes(8L, 40L)
-  clones <- "(\\1:1e-6,(\\1_a:1e-6,\\1_b:1e-6):1e-6)"
-  tree <- ape::read.tree(text = gsub("(t[0-9]+)", clones, ape::write.tree(data$tree)))
-  profiles <- data$profiles[sub("_.*", "", tree$tip.label), ]
-  rownames(profiles) <- tree$tip.label
+  data <- with_clones(simulated_genes(8L, 40L))
   dir <- withr::local_tempfile()
-  ccm_scan(profiles, tree, dir = dir)
+  ccm_scan(data$profiles, data$tree, dir = dir)
   expect_null(readRDS(file.path(dir, folder_manifest))$input$outsize_branches)
 })

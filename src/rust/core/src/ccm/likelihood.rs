@@ -17,6 +17,10 @@ pub trait Likelihood {
 
     fn set_genes(&mut self, lane: usize, profiles: &[&Profile]);
 
+    /// Lets a rough kernel whose work grows with the rates slow each gene on the branches that are longer
+    /// than its horizon.
+    fn set_horizons(&mut self, _: &mut dyn Iterator<Item = f64>) {}
+
     fn set_parameters(&mut self, lane: usize, theta: &[f64]);
 
     fn evaluate(&mut self, run: &Run) -> Result<()>;
@@ -27,7 +31,8 @@ pub trait Likelihood {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Accuracy {
-    /// Single precision, or shorter series: enough to find a minimum, but not to report one.
+    /// Single precision, or shorter series and slowed genes: enough to find a minimum, but not to
+    /// report one.
     Rough,
     Exact,
 }

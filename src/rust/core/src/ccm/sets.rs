@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::fit::{fit, fit_from, ratio_tests, Effort, Fit, Problem, Question};
+use super::fit::{fit, fit_from, ratio_tests, refine, Effort, Fit, Problem, Question};
 use super::model::reordered;
 use super::study::Study;
 use crate::error::Result;
@@ -103,7 +103,7 @@ pub fn estimate(
         fit(study, batch.iter().copied(), Effort::Thorough, run)
             .inspect(|_| run.advance(batch.len()))
     });
-    let fits = batches.collect::<Result<Vec<_>>>()?.concat();
+    let mut fits = batches.collect::<Result<Vec<_>>>()?.concat();
     let (mut places, mut questions) = (Vec::new(), Vec::new());
     for (s, set) in sets.iter().enumerate().filter(|_| test) {
         for k in (2 * set.genes.len()..set.places.len()).filter(|k| !fixed.contains(k)) {
@@ -116,6 +116,7 @@ pub fn estimate(
         }
     }
     let p_values = ratio_tests(study, &questions, Effort::Thorough, run)?;
+    refine(study, &problems, &mut fits, run)?;
     let mut estimates = report(study, sets, fits);
     for ((s, k), p) in places.into_iter().zip(p_values) {
         estimates[s].p_values[k] = p;
@@ -125,6 +126,7 @@ pub fn estimate(
 
 /// Descends once for each set, from the caller's start.
 pub fn descend(study: &Study, sets: &[Set], starts: &[f64], run: &Run) -> Result<Vec<Estimate>> {
+    let problems: Vec<Problem> = sets.iter().map(|set| Problem::free(&set.genes)).collect();
     let starts = sets
         .iter()
         .zip(starts.chunks(starts.len() / sets.len()))
@@ -133,7 +135,9 @@ pub fn descend(study: &Study, sets: &[Set], starts: &[f64], run: &Run) -> Result
             for (&k, x) in set.places.iter().zip(start) {
                 theta[k] = x + set.shift(study, k);
             }
-            (Problem::free(&set.genes), theta)
+            theta
         });
-    Ok(report(study, sets, fit_from(study, starts, run)?))
+    let mut fits = fit_from(study, problems.iter().copied().zip(starts), run)?;
+    refine(study, &problems, &mut fits, run)?;
+    Ok(report(study, sets, fits))
 }

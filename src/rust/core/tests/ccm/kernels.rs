@@ -133,6 +133,50 @@ fn stiff_chains_match_the_oracle() {
     }
 }
 
+/// Three patterns among twenty tips, unknown states among them, so that the tips run in relays.
+#[test]
+fn tips_with_the_same_states_match_the_oracle() {
+    for (seed, n_genes) in (0..6).zip([4, 5].into_iter().cycle()) {
+        let rng = &mut stream(seed, 7);
+        let mut case = random_case(n_genes, 20, rng);
+        for gene in &mut case.genes {
+            (3..20).for_each(|tip| gene[tip] = gene[tip % 3]);
+        }
+        assert_matches_oracle(&case, &uniform(n_parameters(n_genes), 0.7, rng), rng);
+    }
+}
+
+/// With the second horizon, the short branches climb a ladder and the long ones are slowed.
+#[test]
+fn a_slowed_gene_changes_the_likelihood_little_and_keeps_its_gradient_true() {
+    for (seed, horizon) in [(0, 0.002), (1, 0.5)] {
+        let (n_genes, rng) = (4, &mut stream(seed, 8));
+        let mut case = random_case(n_genes, 60, rng);
+        case.tree = Tree::random(60, 2, rng, |rng| rng.gen_range(0.01..1.0));
+        let mut theta = uniform(n_parameters(n_genes), 0.3, rng);
+        theta[0] = 10.0;
+        let direction = uniform(theta.len(), 1.0, rng);
+        let (setting, profiles) = (case.setting(Width::widest()), case.profiles());
+        let along = |accuracy, step: f64| {
+            let mut kernel = setting.kernel(n_genes, accuracy);
+            kernel.set_genes(0, &profiles.iter().collect::<Vec<_>>());
+            kernel.set_horizons(&mut [horizon].into_iter());
+            let moved = theta.iter().zip(&direction).map(|(x, d)| x + step * d);
+            kernel.set_parameters(0, &moved.collect::<Vec<_>>());
+            kernel.evaluate(&Run::default()).unwrap();
+            let mut gradient = theta.clone();
+            let value = kernel.result(0, &mut gradient);
+            let slope = gradient.iter().zip(&direction).map(|(g, d)| g * d);
+            (value, slope.sum::<f64>())
+        };
+        let [exact, rough] = [Accuracy::Exact, Accuracy::Rough].map(|kind| along(kind, 0.0));
+        assert!((exact.0 - rough.0).abs() < 0.05, "{exact:?} {rough:?}");
+        let [above, below] = [1e-3, -1e-3].map(|step| along(Accuracy::Rough, step).0);
+        let slope = (above - below) / 2e-3;
+        assert!((slope - rough.1).abs() < 0.01, "{slope} {rough:?}");
+    }
+}
+
 #[test]
 fn equal_eigenvalues_keep_the_gradient_exact() {
     let rng = &mut stream(3, 0);

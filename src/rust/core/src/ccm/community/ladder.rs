@@ -17,7 +17,7 @@ type Columns<S> = Vec<States<S>>;
 pub struct Ladder<S: Simd> {
     simd: S,
     /// μh
-    jumps: f64,
+    pub jumps: f64,
     rungs: Vec<Columns<S>>,
     /// The derivative of the log-likelihood by each rung.
     slopes: Vec<Columns<S>>,

@@ -4,11 +4,14 @@
 mod chain;
 mod ladder;
 mod query;
+mod rates;
+mod relay;
 mod series;
 mod states;
 mod weights;
 
 use std::f64::consts::LN_2;
+use std::rc::Rc;
 
 use super::likelihood::{Accuracy, Likelihood, Setting};
 use super::model::Root;
@@ -19,6 +22,7 @@ use crate::run::Run;
 use crate::simd::{vectorize, Simd, V};
 use chain::Chain;
 pub use query::Query;
+use relay::Relays;
 use states::States;
 pub use states::MAX_GENES;
 
@@ -26,8 +30,12 @@ pub struct Community<'a, S: Simd> {
     simd: S,
     setting: &'a Setting,
     n_genes: usize,
+    accuracy: Accuracy,
     /// For each slot, the genes known to be present and the genes that are unknown, as bits.
     slots: Vec<(usize, usize)>,
+    relays: Rc<Relays>,
+    /// For each tip of a relay, what passes between the relay and the walk over the tree.
+    batons: Vec<Option<States<S>>>,
     theta: Vec<f64>,
     chain: Chain<S>,
     /// For each fork, the likelihood below each branch given the state at the fork, and the factor
@@ -45,7 +53,10 @@ impl<'a, S: Simd> Community<'a, S> {
             simd,
             setting,
             n_genes,
+            accuracy,
             slots: Vec::new(),
+            relays: Rc::default(),
+            batons: vec![None; setting.tree.n_tips + 2],
             theta: Vec::new(),
             chain: Chain::new(simd, n_genes, accuracy),
             records: Vec::new(),
@@ -53,6 +64,22 @@ impl<'a, S: Simd> Community<'a, S> {
             log_likelihood: f64::NAN,
             gradient: Vec::new(),
         }
+    }
+
+    /// Relays save work, but hold a likelihood for each tip and tell nothing of a single branch.
+    fn observe(&mut self, profiles: &[&Profile], in_relays: bool) {
+        let genes_where = |slot, state| {
+            let genes = profiles.iter().enumerate();
+            genes.fold(0, |bits, (i, p)| {
+                bits | usize::from(p.state(slot) == state) << i
+            })
+        };
+        let tree = &self.setting.tree;
+        self.slots = (0..tree.n_tips + 2)
+            .map(|slot| (genes_where(slot, Some(true)), genes_where(slot, None)))
+            .collect();
+        let tips = if in_relays { tree.n_tips } else { 0 };
+        self.relays = Rc::new(Relays::new(tree, &self.slots[..tips]));
     }
 
     #[inline(always)]
@@ -81,6 +108,7 @@ impl<'a, S: Simd> Community<'a, S> {
     #[inline(always)]
     fn walk_up(&mut self, record: bool, run: &Run) -> Result<[States<S>; 2]> {
         (self.free).extend(self.records.drain(..).flat_map(|(messages, _)| messages));
+        self.relay_up(run)?;
         let mut finished: Vec<States<S>> = Vec::new();
         let mut exponent = 0.0;
         for fork in &self.setting.tree.forks {
@@ -120,15 +148,58 @@ impl<'a, S: Simd> Community<'a, S> {
         run: &Run,
     ) -> Result<States<S>> {
         let mut message = match branch.below {
-            Below::Tip(slot) => self.observed(slot),
+            Below::Tip(slot) => match self.batons[slot].take() {
+                Some(message) => return Ok(message),
+                None => self.observed(slot),
+            },
             Below::Fork(_) => forks.pop().expect("children come first"),
         };
         self.chain.up(branch.length, &mut message, run)?;
         Ok(message)
     }
 
-    /// Walks up and down, and shows `visit` the posterior at the lower end of each branch, the root
-    /// (`None`) first. Returns the derivative of the log-likelihood by each log π.
+    /// Hands each tip of a relay the likelihood at the top of its branch.
+    #[inline(always)]
+    fn relay_up(&mut self, run: &Run) -> Result<()> {
+        for team in &Rc::clone(&self.relays).teams {
+            let mut message = self.observed(team[0].slot);
+            for leg in team {
+                self.chain.up(leg.extra, &mut message, run)?;
+                let mut baton = self.buffer();
+                baton.copy(&message);
+                self.batons[leg.slot] = Some(baton);
+            }
+            self.free.push(message);
+        }
+        Ok(())
+    }
+
+    /// Takes what lies outside each tip's branch down the relays, and adds the tips' posteriors.
+    #[inline(always)]
+    fn relay_down(&mut self, by_log_pi: &mut States<S>, run: &Run) -> Result<()> {
+        for team in &Rc::clone(&self.relays).teams {
+            let observed = self.observed(team[0].slot);
+            let mut outside = self.buffer();
+            outside.clear();
+            for (k, leg) in team.iter().enumerate().rev() {
+                let baton = self.batons[leg.slot].take().expect("left by the walk");
+                outside.add_scaled(1.0, &baton);
+                self.free.push(baton);
+                let inside = match team[..k].last() {
+                    Some(before) => &self.records[before.fork].0[before.side],
+                    None => &observed,
+                };
+                self.chain.down(leg.extra, &mut outside, inside, run)?;
+            }
+            outside.multiply(&observed);
+            by_log_pi.add_scaled(0.5, &outside);
+            self.free.extend([observed, outside]);
+        }
+        Ok(())
+    }
+
+    /// Walks up and down, and shows `visit` the posterior at the lower end of each branch outside
+    /// the relays, the root (`None`) first. Returns the derivative of the log-likelihood by each log π.
     #[inline(always)]
     fn walk(
         &mut self,
@@ -154,11 +225,15 @@ impl<'a, S: Simd> Community<'a, S> {
         for (f, fork) in self.setting.tree.forks.iter().enumerate().rev() {
             let outside = pending.pop().expect("a fork's parent comes before it");
             for (side, branch) in fork.iter().enumerate() {
-                let mut inside = self.recorded_inside(branch.below);
                 let mut below = self.buffer();
                 below.copy(&outside);
                 below.scale(self.records[f].1);
                 below.multiply(&self.records[f].0[1 - side]);
+                if let Some(slot) = self.relays.tip_in_team(branch) {
+                    self.batons[slot] = Some(below);
+                    continue;
+                }
+                let mut inside = self.recorded_inside(branch.below);
                 self.chain.down(branch.length, &mut below, &inside, run)?;
                 inside.multiply(&below);
                 visit(Some(branch), &inside, &mut self.chain);
@@ -173,6 +248,7 @@ impl<'a, S: Simd> Community<'a, S> {
             }
             self.free.push(outside);
         }
+        self.relay_down(&mut by_log_pi, run)?;
         Ok(by_log_pi)
     }
 
@@ -193,7 +269,7 @@ impl<'a, S: Simd> Community<'a, S> {
 
     fn prepare(&mut self, may_climb: bool, run: &Run) -> Result<()> {
         self.chain.set(&self.theta)?;
-        self.chain.plan(&self.setting.tree, may_climb, run)
+        self.chain.plan(&self.relays.lengths, may_climb, run)
     }
 
     fn differentiate(&mut self, run: &Run) -> Result<()> {
@@ -214,15 +290,13 @@ impl<S: Simd> Likelihood for Community<'_, S> {
     }
 
     fn set_genes(&mut self, _: usize, profiles: &[&Profile]) {
-        let genes_where = |slot, state| {
-            let genes = profiles.iter().enumerate();
-            genes.fold(0, |bits, (i, p)| {
-                bits | usize::from(p.state(slot) == state) << i
-            })
-        };
-        self.slots = (0..self.setting.tree.n_tips + 2)
-            .map(|slot| (genes_where(slot, Some(true)), genes_where(slot, None)))
-            .collect();
+        self.observe(profiles, true);
+    }
+
+    fn set_horizons(&mut self, horizons: &mut dyn Iterator<Item = f64>) {
+        if self.accuracy == Accuracy::Rough {
+            self.chain.rates.set_horizons(horizons);
+        }
     }
 
     fn set_parameters(&mut self, _: usize, theta: &[f64]) {

@@ -35,7 +35,7 @@ impl<'a> Query<'a> {
     fn community<S: Simd>(&self, simd: S, may_climb: bool) -> Result<Community<'a, S>> {
         let mut community =
             Community::new(simd, self.setting, self.profiles.len(), Accuracy::Exact);
-        community.set_genes(0, &self.profiles);
+        community.observe(&self.profiles, false);
         community.set_parameters(0, &self.theta);
         community.prepare(may_climb, self.run)?;
         Ok(community)

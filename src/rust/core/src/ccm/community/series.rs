@@ -17,6 +17,21 @@ pub struct Slopes<S: Simd> {
     pub flip: [V<S>; MAX_GENES],
 }
 
+impl<S: Simd> Slopes<S> {
+    pub fn new(simd: S, n_genes: usize) -> Self {
+        Self {
+            dwell: States::zeros(simd, n_genes),
+            flip: [V::splat(simd, 0.0); MAX_GENES],
+        }
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.dwell.clear();
+        self.flip = [self.flip[0].constant(0.0); MAX_GENES];
+    }
+}
+
 /// Beyond this μt, the polynomials take under half as many terms as the powers.
 const MAX_POISSON: f64 = 32.0;
 
@@ -68,7 +83,8 @@ impl<S: Simd> Series<S> {
     }
 
     /// Takes each state's rate of leaving and each gene's exp(α), both divided by μ.
-    pub fn set(&mut self, exits: impl Iterator<Item = f64>, flips: impl Iterator<Item = f64>) {
+    #[inline(always)]
+    pub fn set(&mut self, exits: &States<S>, flips: impl Iterator<Item = f64>) {
         let [powers, polynomials] = &mut self.recurrences;
         for (to, flip) in powers.matrix.flip.iter_mut().zip(flips) {
             *to = flip;
@@ -77,10 +93,8 @@ impl<S: Simd> Series<S> {
         let scale = 4.0 / (1.0 + powers.matrix.flip.iter().sum::<f64>()).min(2.0);
         polynomials.scale = scale;
         polynomials.matrix.flip = powers.matrix.flip.map(|flip| scale * flip);
-        for (state, exit) in exits.enumerate() {
-            *powers.matrix.stay.at(state) = 1.0 - exit;
-            *polynomials.matrix.stay.at(state) = 2.0 - scale * exit;
-        }
+        powers.matrix.stay.update(exits, |_, exit| -exit + 1.0);
+        (polynomials.matrix.stay).update(exits, |_, exit| exit * -scale + 2.0);
     }
 
     /// Each gene's entry in A.

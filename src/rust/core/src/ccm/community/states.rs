@@ -71,12 +71,21 @@ impl<S: Simd> States<S> {
     }
 
     #[inline(always)]
-    fn update(&mut self, other: &Self, combine: impl Fn(V<S>, V<S>) -> V<S>) {
+    pub fn update(&mut self, other: &Self, combine: impl Fn(V<S>, V<S>) -> V<S>) {
         for (own, other) in self.0.iter_mut().zip(&other.0) {
             for (own, &other) in own.iter_mut().zip(other) {
                 *own = combine(*own, other);
             }
         }
+    }
+
+    #[inline(always)]
+    pub fn max(&self) -> f64 {
+        let mut most = self.0[0][0];
+        for &v in self.vectors() {
+            most = most.max(v);
+        }
+        most.max_lane()
     }
 
     #[inline(always)]

@@ -60,6 +60,7 @@ fn drive_lanes<J: Job>(study: &Study, jobs: &mut [J], accuracy: Accuracy, run: &
                     profiles.clear();
                     profiles.extend(job.genes().iter().map(|&g| &study.genes[g].profile));
                     kernel.set_genes(lane, &profiles);
+                    kernel.set_horizons(&mut job.genes().iter().map(|&g| study.genes[g].horizon()));
                 });
             }
             if let Some(job) = slot {

@@ -2,6 +2,7 @@
 //!
 //! Each set descends from its genes' separate fits. The Hessian then confirms the minimum and gives
 //! the standard errors. The objective can have several minima, so further starts follow.
+//! A community does all that on a rough objective, and [`refine`] ends it on the exact one.
 
 mod alone;
 mod descent;
@@ -15,7 +16,6 @@ mod starts;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::lanes;
 use super::likelihood::Accuracy;
 use super::study::Study;
 use crate::error::Result;
@@ -25,10 +25,18 @@ use drive::{drive, expect_evaluations};
 pub use problem::{Fit, Problem};
 pub use ratio::{ratio_tests, Question};
 use search::Search;
+pub use settle::refine;
 use settle::settle;
 
-/// A later start must win by this much, so that rounding never chooses between mirror images.
-const MARGIN: f64 = 1e-4;
+/// What a later start must win by, so that the objective's own error never chooses between two
+/// points of one minimum, or between mirror images.
+fn margin(problem: Problem) -> f64 {
+    if problem.is_community() {
+        1e-2
+    } else {
+        1e-4
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
@@ -66,7 +74,7 @@ pub fn fit<'a>(
             let (problem, fit) = (problems[k], &fits[k]);
             // Learning the curvature afresh takes about one step for each parameter.
             let inverse = match &fit.covariance {
-                Some(covariance) if problem.genes.len() > lanes::MAX_GENES => covariance.clone(),
+                Some(covariance) if problem.is_community() => covariance.clone(),
                 _ => starts::inverse_hessian(study, problem),
             };
             let all = starts::others(study, problem.genes, fit).into_iter();
@@ -83,7 +91,7 @@ pub fn fit<'a>(
             }
             let to_beat = better.get(&k).map_or(fits[k].value, |point| point.value);
             let point = search.reached();
-            if point.value < to_beat - MARGIN {
+            if point.value < to_beat - margin(problems[k]) {
                 better.insert(k, point);
             }
         }
@@ -93,7 +101,7 @@ pub fn fit<'a>(
         .map(|(k, point)| (k, (problems[k], point.x)));
     let (owners, points): (Vec<usize>, _) = rivals.unzip();
     for (k, fit) in owners.into_iter().zip(settle(study, points, run)?) {
-        if fit.value < fits[k].value - MARGIN || !fits[k].value.is_finite() {
+        if fit.value < fits[k].value - margin(problems[k]) || !fits[k].value.is_finite() {
             fits[k] = fit;
         }
     }

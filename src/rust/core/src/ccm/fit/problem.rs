@@ -2,6 +2,8 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use crate::ccm::lanes;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Problem<'a> {
     /// Places in [`Study::genes`], in ascending order.
@@ -13,6 +15,11 @@ pub struct Problem<'a> {
 impl<'a> Problem<'a> {
     pub fn free(genes: &'a [usize]) -> Self {
         Self { genes, fixed: &[] }
+    }
+
+    /// Whether the set is too large for the vector lanes.
+    pub fn is_community(self) -> bool {
+        self.genes.len() > lanes::MAX_GENES
     }
 
     /// Gives the fixed parameters the rows and columns of the identity.

@@ -5,16 +5,14 @@ use nalgebra::DMatrix;
 use super::drive::drive;
 use super::search::Search;
 use super::{fit, Effort, Fit, Problem};
-use crate::ccm::lanes;
 use crate::ccm::likelihood::Accuracy;
 use crate::ccm::study::Study;
 use crate::error::Result;
 use crate::pairs::p_value;
 use crate::run::Run;
 
-/// Up to this many genes, the fit without the parameter is made like any other.
-const MAX_REFITTED_GENES: usize = lanes::MAX_GENES;
-/// A larger set is refitted only if Wald's p-value is under this. Above it the two tests agree.
+/// A small set is fitted without the parameter like any other. A community is refitted only if
+/// Wald's p-value is under this. Above it the two tests agree.
 const WORTH_REFITTING: f64 = 0.1;
 /// Its descent needs only the objective, to about a hundredth.
 const TOLERANCE: f64 = 0.01;
@@ -60,9 +58,7 @@ pub fn ratio_tests(
     effort: Effort,
     run: &Run,
 ) -> Result<Vec<f64>> {
-    let is_small = questions
-        .iter()
-        .all(|asked| asked.problem.genes.len() <= MAX_REFITTED_GENES);
+    let is_small = !questions.iter().any(|asked| asked.problem.is_community());
     let mut p: Vec<f64> = questions.iter().map(Question::wald).collect();
     let limit = if is_small { 1.0 } else { WORTH_REFITTING };
     let refitted: Vec<usize> = (0..p.len()).filter(|&k| p[k] <= limit).collect();

@@ -5,7 +5,6 @@ use nalgebra::DMatrix;
 use super::descent::{max_norm, Descent, Point};
 use super::drive::Job;
 use super::problem::{Fit, Problem};
-use crate::ccm::lanes;
 
 /// A descent ends when its next step is this short; a Newton step with the true Hessian follows.
 const TOLERANCE: f64 = 5e-4;
@@ -22,11 +21,10 @@ pub struct Search<'a, 'b> {
 
 impl<'a, 'b> Search<'a, 'b> {
     pub fn new(problem: Problem<'a>, start: Vec<f64>, inverse_hessian: DMatrix<f64>) -> Self {
-        let in_lanes = problem.genes.len() <= lanes::MAX_GENES;
-        let tolerance = if in_lanes {
-            TOLERANCE
-        } else {
+        let tolerance = if problem.is_community() {
             COMMUNITY_TOLERANCE
+        } else {
+            TOLERANCE
         };
         Self::within(tolerance, problem, start, inverse_hessian)
     }
@@ -53,6 +51,12 @@ impl<'a, 'b> Search<'a, 'b> {
 
     pub fn reached(self) -> Point {
         self.descent.best
+    }
+
+    /// The end of the step that was too short to take, and the objective that is expected there.
+    pub fn foreseen(self) -> (Vec<f64>, f64) {
+        let value = self.descent.best.value + self.descent.slope() / 2.0;
+        (self.descent.point().collect(), value)
     }
 
     /// Whether the search is away from the known minimum.

@@ -22,7 +22,11 @@ const STRIDE: f64 = 0.3;
 
 /// Confirms each point as a minimum, descending further from those that are not.
 pub fn settle(study: &Study, points: Vec<(Problem, Vec<f64>)>, run: &Run) -> Result<Vec<Fit>> {
-    let mut fits = examine(study, &points, run)?;
+    let accuracy = match points.first() {
+        Some((problem, _)) if problem.is_community() => Accuracy::Rough,
+        _ => Accuracy::Exact,
+    };
+    let mut fits = examine(study, &points, accuracy, run)?;
     for _ in 1..MAX_ROUNDS {
         let open = fits
             .iter()
@@ -30,20 +34,49 @@ pub fn settle(study: &Study, points: Vec<(Problem, Vec<f64>)>, run: &Run) -> Res
             .filter(|(_, fit)| !fit.converged && fit.hessian.sum().is_finite());
         let (owners, mut searches): (Vec<usize>, Vec<Search>) =
             open.map(|(k, fit)| (k, way_down(points[k].0, fit))).unzip();
-        drive(study, &mut searches, Accuracy::Exact, run)?;
+        drive(study, &mut searches, accuracy, run)?;
         let reached: Vec<_> = searches
             .into_iter()
             .map(|s| (s.problem, s.reached().x))
             .collect();
-        for (k, fit) in owners.into_iter().zip(examine(study, &reached, run)?) {
+        for (k, fit) in owners
+            .into_iter()
+            .zip(examine(study, &reached, accuracy, run)?)
+        {
             fits[k] = fit;
         }
     }
     Ok(fits)
 }
 
+/// Takes each community from the minimum of its rough objective to that of the exact one. That is
+/// so near that it keeps its Hessian.
+pub fn refine(study: &Study, problems: &[Problem], fits: &mut [Fit], run: &Run) -> Result<()> {
+    let communities = std::iter::zip(problems, fits).filter(|(problem, _)| problem.is_community());
+    let (mut searches, fits): (Vec<Search>, Vec<&mut Fit>) = communities
+        .map(|(&problem, fit)| {
+            let (size, start) = (fit.theta.len(), fit.theta.clone());
+            // One that has not converged only takes the exact objective where it stands.
+            let inverse = fit.covariance.clone().filter(|_| fit.converged);
+            let inverse = inverse.unwrap_or_else(|| DMatrix::zeros(size, size));
+            (Search::within(CONFIRMED, problem, start, inverse), fit)
+        })
+        .unzip();
+    drive(study, &mut searches, Accuracy::Exact, run)?;
+    for (search, fit) in searches.into_iter().zip(fits) {
+        (fit.theta, fit.value) = search.foreseen();
+        fit.converged &= fit.value.is_finite();
+    }
+    Ok(())
+}
+
 /// Measures the objective, its gradient and its Hessian at each point.
-fn examine(study: &Study, points: &[(Problem, Vec<f64>)], run: &Run) -> Result<Vec<Fit>> {
+fn examine(
+    study: &Study,
+    points: &[(Problem, Vec<f64>)],
+    accuracy: Accuracy,
+    run: &Run,
+) -> Result<Vec<Fit>> {
     let size = points.first().map_or(0, |(_, x)| x.len()) + 1;
     let mut readings = vec![0.0; points.len() * size * size];
     let mut probes = Vec::with_capacity(points.len() * size);
@@ -57,7 +90,7 @@ fn examine(study: &Study, points: &[(Problem, Vec<f64>)], run: &Run) -> Result<V
             out,
         }));
     }
-    drive(study, &mut probes, Accuracy::Exact, run)?;
+    drive(study, &mut probes, accuracy, run)?;
     let judged = points.iter().zip(readings.chunks_exact(size * size));
     Ok(judged
         .map(|((problem, x), readings)| judge(*problem, x, readings))
