@@ -1,11 +1,16 @@
 test_that("a miscalled clone is named, and does not turn the real branches into outsize ones", {
-  data <- simulated_genes(8L, 40L)
-  clones <- "(\\1:1e-6,(\\1_a:1e-6,\\1_b:1e-6):1e-6)"
-  tree <- ape::read.tree(text = gsub("(t[0-9]+)", clones, ape::write.tree(data$tree)))
-  profiles <- data$profiles[sub("_.*", "", tree$tip.label), ]
-  rownames(profiles) <- tree$tip.label
-  profiles[c(1L, 50L, 90L), ] <- 1L - profiles[c(1L, 50L, 90L), ]
-  expect_false(table_data(profiles, tree, NULL, 1L)$has_outsize_branches)
-  expect_warning(scan <- ccm_scan(profiles, tree), class = "coevrs_warning_genomes")
-  expect_identical(c(scan$gene1[[1L]], scan$gene2[[1L]]), c("a", "b"))
+  data <- with_clones(simulated_genes(8L, 40L))
+  miscalled <- c(1L, 50L, 90L)
+  data$profiles[miscalled, ] <- 1L - data$profiles[miscalled, ]
+  expect_warning(scan <- ccm_scan(data$profiles, data$tree), class = "coevrs_warning_genomes")
+  expect_identical(paste(scan$gene1, scan$gene2)[scan$q < 0.05], "a b")
+
+  # The penalty is centred on the changes over the whole length of the tree.
+  fit <- ccm_fit(data$profiles[, c("a", "b")], data$tree)
+  expect_lt(max(abs(slope_of(objective_of(fit), unname(coef(fit))))), 1e-3)
+  expect_equal(c(scan$rate1[[1L]], scan$rate2[[1L]]), unname(fit$alpha), tolerance = 1e-4)
+
+  # Changes on branches of 1e-6 truly imply high rates, until the genes set the lengths.
+  refitted <- ccm_branch_lengths(data$profiles, data$tree)
+  expect_lt(max(suppressWarnings(ccm_scan(data$profiles, refitted))$rate1), 6)
 })

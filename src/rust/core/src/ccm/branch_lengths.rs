@@ -3,6 +3,8 @@
 //! Every gene evolves alone at the rates of its class, and each branch multiplies all. Given the
 //! histories, a branch's multiplier is its number of flips over the number that its rates predict.
 
+use std::iter::zip;
+
 use rayon::prelude::*;
 
 use super::likelihood::Setting;
@@ -15,6 +17,9 @@ use crate::tree::{Edge, Tree};
 /// One flip, seen and predicted, is added to each branch: a gamma prior that keeps its length near
 /// the given one where the genes say little, and above zero.
 const PRIOR: f64 = 1.0;
+/// No given length counts as less than this share of the mean, since genomes that the tree calls
+/// identical still differ. The prior would hold their branches down, and their genes would seem fast.
+const SHORTEST: f64 = 0.01;
 /// The rounds end when the lengths change by less than this share, as a root mean square.
 const TOLERANCE: f64 = 4e-3;
 const MAX_ROUNDS: usize = 200;
@@ -39,7 +44,6 @@ pub fn branch_lengths(mut study: Study, tree: &Tree, run: &Run) -> Result<Length
         .gene_of_column
         .iter()
         .for_each(|&gene| weights[gene] += 1.0);
-    let mut mixture = RateClasses::new(&study);
     let objective = |study: &Study| -> f64 {
         study
             .genes
@@ -49,9 +53,29 @@ pub fn branch_lengths(mut study: Study, tree: &Tree, run: &Run) -> Result<Length
             .sum()
     };
     let before = objective(&study);
-    let given = study.setting.tree.edge_lengths();
+    let mut given = study.setting.tree.edge_lengths();
+    let shortest = SHORTEST * study.setting.tree.unit;
+    let mut short = given
+        .iter_mut()
+        .filter(|t| 0.0 < **t && **t < shortest)
+        .peekable();
+    let has_short = short.peek().is_some();
+    short.for_each(|length| *length = shortest);
     let mut multipliers = vec![1.0; given.len()];
-    let mut lengths = given.clone();
+    let stretch = |study: &mut Study, multipliers: &[f64]| -> Result<Vec<f64>> {
+        let lengths: Vec<f64> = zip(multipliers, &given)
+            .map(|(m, length)| m * length)
+            .collect();
+        let edges = zip(tree.edges(), &lengths).map(|(&edge, &length)| Edge { length, ..edge });
+        let stretched = Tree::new(tree.n_tips(), edges.collect())?;
+        study.setting = Setting::new(&stretched, study.setting.root, study.setting.width);
+        Ok(lengths)
+    };
+    let mut lengths = stretch(&mut study, &multipliers)?;
+    if has_short {
+        study.fit_alone(run)?;
+    }
+    let mut mixture = RateClasses::new(&study);
     let mut converged = false;
     for _ in 0..MAX_ROUNDS {
         let posteriors = mixture.update(&study, &weights, run)?;
@@ -69,19 +93,7 @@ pub fn branch_lengths(mut study: Study, tree: &Tree, run: &Run) -> Result<Length
             .map(|(a, b)| (a / b).ln().powi(2))
             .sum();
         multipliers = next;
-
-        lengths = multipliers
-            .iter()
-            .zip(&given)
-            .map(|(m, length)| m * length)
-            .collect();
-        let edges = tree
-            .edges()
-            .iter()
-            .zip(&lengths)
-            .map(|(&edge, &length)| Edge { length, ..edge });
-        let stretched = Tree::new(tree.n_tips(), edges.collect())?;
-        study.setting = Setting::new(&stretched, study.setting.root, study.setting.width);
+        lengths = stretch(&mut study, &multipliers)?;
         run.advance(1);
         converged = (change / given.len() as f64).sqrt() < TOLERANCE;
         if converged {

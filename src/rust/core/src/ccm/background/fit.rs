@@ -1,6 +1,6 @@
 //! The fit of the background to all genes, by EM.
 
-use ndarray::{s, Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{s, Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 use rand::Rng;
 use rayon::prelude::*;
 
@@ -50,15 +50,20 @@ pub struct Background<'a> {
     pub(super) copies: Vec<f32>,
     /// What each counts for.
     pub(super) weights: Vec<f32>,
-    /// Of the prior of the branches' own terms.
-    pub(super) precision: f32,
+    /// How many equally active genes would tell as much about the branches.
+    n_genes: f32,
     width: Width,
     terms: [Terms; 2],
 }
 
-/// A few genes cannot tell a branch's turnover from their own shared changes.
-fn precision(n_genes: f32) -> f32 {
-    0.3 * (1.0 + (30.0 / n_genes.max(1.0)).powi(2))
+/// Of the prior of a branch's own term, which is `departure` from what its length suggests.
+///
+/// A few genes cannot tell a branch's turnover from their own shared changes, so they are held to
+/// its length. That hold is Student's t, with four degrees of freedom: it gives way where most of
+/// them change, as in a miscalled genome.
+fn precision(n_genes: f32, departure: f32) -> f32 {
+    let hold = 0.3 * (30.0 / n_genes.max(1.0)).powi(2);
+    0.3 + hold / (1.0 + hold * departure.powi(2) / 4.0)
 }
 
 fn factor_priors(round: usize) -> impl Iterator<Item = Prior> {
@@ -102,14 +107,14 @@ impl<'a> Background<'a> {
             genes,
             weights: copies.clone(),
             copies,
-            precision: precision(columns.len() as f32),
+            n_genes: columns.len() as f32,
             width,
             terms,
         };
         run.expect(ROUNDS);
         for round in 0..ROUNDS {
             if round == PLAIN_ROUNDS {
-                background.precision = precision(background.discount_twins(run)?);
+                background.n_genes = background.discount_twins(run)?;
             }
             let responses = (FIRST_COVARIATE..n_columns).map(|k| Prior::new(k, 0.0, 1.0));
             let of_genes = [Prior::new(GENE, -3.0, 0.1)].into_iter();
@@ -117,11 +122,11 @@ impl<'a> Background<'a> {
                 .chain(factor_priors(round))
                 .chain(responses)
                 .collect();
-            let of_branches = [Prior::new(BRANCH, 0.0, background.precision)].into_iter();
+            let of_branches = [Prior::new(BRANCH, 0.0, 0.0)].into_iter();
             let mut of_branches: Vec<Prior> = of_branches.chain(factor_priors(round)).collect();
             let slopes = background.step_genes(&of_genes, &of_branches, run)?;
             for (terms, slopes) in background.terms.iter_mut().zip(slopes.iter().flatten()) {
-                terms.step_branches(&log_lengths, slopes, &mut of_branches);
+                terms.step_branches(&log_lengths, background.n_genes, slopes, &mut of_branches);
             }
             run.advance(1);
         }
@@ -182,6 +187,14 @@ impl<'a> Background<'a> {
             .reduce(add))
     }
 
+    /// For each branch, the precisions of the priors of its own gain and loss, together.
+    pub(super) fn precisions(&self) -> Array1<f32> {
+        let log_lengths = self.tree.log_lengths();
+        let [gain, loss] =
+            (self.terms.each_ref()).map(|t| t.precisions(&log_lengths, self.n_genes));
+        gain + loss
+    }
+
     /// The same genes on branches that have nothing of their own but their lengths.
     pub(super) fn plain(&self) -> Self {
         let mut plain = self.clone();
@@ -226,19 +239,31 @@ impl<'a> Background<'a> {
 }
 
 impl Terms {
+    fn precisions(&self, log_lengths: &[f32], n_genes: f32) -> Array1<f32> {
+        std::iter::zip(self.branches.column(BRANCH), log_lengths)
+            .map(|(own, log_length)| precision(n_genes, own - self.slope * log_length))
+            .collect()
+    }
+
     /// The slope is fitted first, with the branches' own terms integrated out.
-    fn step_branches(&mut self, log_lengths: &[f32], slopes: &Slopes, priors: &mut [Prior]) {
-        let precision = priors[0].precision;
+    fn step_branches(
+        &mut self,
+        log_lengths: &[f32],
+        n_genes: f32,
+        slopes: &Slopes,
+        priors: &mut [Prior],
+    ) {
+        let precisions = self.precisions(log_lengths, n_genes);
         let (mut above, mut below) = (SLOPE_PRECISION * SLOPE, SLOPE_PRECISION);
         for (b, log_length) in log_lengths.iter().enumerate() {
             let (gradient, curvature) = (slopes.gradient[[b, 0]], slopes.curvature[[b, 0]]);
-            let weight = log_length * precision / (curvature + precision);
+            let weight = log_length * precisions[b] / (curvature + precisions[b]);
             above += weight * (curvature * self.branches[[b, BRANCH]] + gradient);
             below += weight * curvature * log_length;
         }
         self.slope = (above / below).clamp(self.slope - 0.2, self.slope + 0.2);
         for (b, terms) in self.branches.rows_mut().into_iter().enumerate() {
-            priors[0].centre = self.slope * log_lengths[b];
+            priors[0] = Prior::new(BRANCH, self.slope * log_lengths[b], precisions[b]);
             slopes.climb(b, terms, priors);
         }
     }

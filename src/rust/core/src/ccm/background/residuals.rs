@@ -47,7 +47,7 @@ impl Residuals {
                 run.check()
             },
         )?;
-        let mut information = Array1::from_elem(all.dim().2, 2.0 * background.precision);
+        let mut information = background.precisions();
         for (gene, &weight) in all.outer_iter().zip(&background.weights) {
             information.scaled_add(weight, &gene.row(VARIANCE));
         }
