@@ -8,21 +8,12 @@ mod levels;
 mod partners;
 mod spread;
 mod survey;
-
-use ndarray::linalg::general_mat_mul;
-use ndarray::{Array2, ArrayView2};
+mod tiles;
 
 pub use levels::p_value;
 pub use spread::{spreads, Spread};
 pub use survey::{survey, Keep, Scored, Survey, Tested};
-
-/// Pairs are taken in squares of this many genes a side.
-pub const TILE: usize = 512;
-
-/// Adds to `sums[[i, j]]` the product of row `i` of `a` and row `j` of `b`.
-pub fn add_products(sums: &mut Array2<f32>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
-    general_mat_mul(1.0, &a, &b.t(), 1.0, sums);
-}
+pub use tiles::{add_products, TILE};
 
 #[cfg(test)]
 mod tests;

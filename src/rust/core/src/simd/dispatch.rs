@@ -2,31 +2,6 @@
 
 use super::Lanes;
 
-/// An instruction set. pulp's vectors are aligned only as their lanes are, and one that straddles
-/// two cache lines is twice as slow to load; `Align` mends that.
-pub trait Simd: pulp::Simd {
-    type Align: Copy + Send + Sync + std::fmt::Debug + 'static;
-}
-
-impl Simd for pulp::Scalar {
-    type Align = f64;
-}
-
-#[cfg(target_arch = "x86_64")]
-impl Simd for pulp::x86::V3 {
-    type Align = std::arch::x86_64::__m256d;
-}
-
-#[cfg(all(target_arch = "x86_64", feature = "avx512"))]
-impl Simd for pulp::x86::V4 {
-    type Align = std::arch::x86_64::__m512d;
-}
-
-#[cfg(target_arch = "aarch64")]
-impl Simd for pulp::aarch64::Neon {
-    type Align = std::arch::aarch64::float64x2_t;
-}
-
 /// Runs `kernel`, an `#[inline(always)]` closure, compiled for the instruction set of `simd`.
 ///
 /// Given straight to pulp, a closure is called through a shim that is not inlined.

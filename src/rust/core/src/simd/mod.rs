@@ -11,7 +11,7 @@ mod vector;
 mod width;
 
 pub(crate) use dispatch::vectorised;
-pub use dispatch::{vectorize, Simd};
-pub use precision::{Lanes, Number, Single};
+pub use dispatch::vectorize;
+pub use precision::{Lanes, Number, Simd, Single};
 pub use vector::{Mask, V};
 pub use width::Width;

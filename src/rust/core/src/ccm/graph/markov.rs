@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::components;
+use super::components::components;
 use crate::error::Result;
 use crate::run::Run;
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{components, membership};
+use super::components::{components, membership};
 use crate::ccm::profile::Profile;
 use crate::error::Result;
 use crate::run::Run;
