@@ -8,6 +8,14 @@ hide_progress_in_documents <- function(env = caller_env()) {
   }
 }
 
+# A line that stays until the caller ends, for slow work that has no steps to count. Logs and
+# documents, where it could not be erased, get none.
+show_status <- function(text, env = caller_env()) {
+  if (cli::is_dynamic_tty() && !is_knitting()) {
+    cli::cli_progress_message(text, .envir = env)
+  }
+}
+
 # knitr puts "## " before each line.
 print_width <- function() {
   getOption("width", 80L) - 3L * is_knitting()

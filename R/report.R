@@ -19,6 +19,7 @@ write_report <- function(x, file, ..., title = NULL) {
     stop_argument(title, "one string", "title", call)
   }
   check_report_tools(call)
+  show_status("Writing the report")
   content <- report_content(x, ..., call = call)
   page <- render_report(report_body(content, title %||% content$title), content$title, call)
   write_files(list(page), file, call)

@@ -19,3 +19,11 @@ test_that("hints are for the console", {
   withr::local_options(knitr.in.progress = TRUE)
   expect_silent(print_hint("plot()."))
 })
+
+test_that("slow work says what it is doing on a terminal, but not in a log or a document", {
+  work <- function() show_status("Working")
+  withr::local_options(cli.dynamic = TRUE, knitr.in.progress = NULL)
+  expect_match(capture_messages(work()), "Working", all = FALSE)
+  expect_silent(withr::with_options(list(cli.dynamic = FALSE), work()))
+  expect_silent(withr::with_options(list(knitr.in.progress = TRUE), work()))
+})
