@@ -44,10 +44,8 @@ communities <- function() {
 # Accessory genes on trees with many clones: drawn at random, or the most alike of one that is.
 clonal <- function() {
   options(coevrs.simd = "avx2")
-  sets <- data.frame(
-    table = rep(c("reuteri", "sepi"), c(5L, 1L)), n = c(10L, 10L, 10L, 12L, 10L, 10L),
-    seed = c(1:3, 1L, 1L, 1L), alike = 1:6 == 5L
-  )
+  kinds <- data.frame(table = c("reuteri", "reuteri", "sepi"), alike = c(FALSE, TRUE, FALSE))
+  sets <- merge(kinds, data.frame(n = c(10L, 10L, 10L, 12L), seed = c(1L, 5L, 6L, 1L)))
   for (set in split(sets, seq_len(nrow(sets)))) {
     data <- real_data(set$table)
     genes <- data$profiles[, abs(colMeans(data$profiles > 0L) - 0.5) < 0.45] > 0L
