@@ -108,6 +108,17 @@ fn close_sisters_that_differ_in_every_gene_match_the_oracle() {
     }
 }
 
+fn exact_and_rough(case: &Case, theta: &[f64]) -> [f64; 2] {
+    let (setting, profiles) = (case.setting(Width::widest()), case.profiles());
+    [Accuracy::Exact, Accuracy::Rough].map(|accuracy| {
+        let mut kernel = setting.kernel(profiles.len(), accuracy);
+        kernel.set_genes(0, &profiles.iter().collect::<Vec<_>>());
+        kernel.set_parameters(0, &case.in_units(theta));
+        kernel.evaluate(&Run::default()).unwrap();
+        kernel.result(0, &mut [])
+    })
+}
+
 /// Genes that hold each other in place, or one very fast gene, on branches that need Chebyshev's
 /// series. The tree is too small to pay for a ladder.
 #[test]
@@ -121,14 +132,30 @@ fn stiff_chains_match_the_oracle() {
         (theta[2 * n_genes..].iter_mut()).for_each(|beta| *beta += interaction);
         let case = close_sisters(n_genes, 0.2);
         assert_matches_oracle(&case, &theta, rng);
-        let (setting, profiles) = (case.setting(Width::widest()), case.profiles());
-        let [exact, rough] = [Accuracy::Exact, Accuracy::Rough].map(|accuracy| {
-            let mut kernel = setting.kernel(n_genes, accuracy);
-            kernel.set_genes(0, &profiles.iter().collect::<Vec<_>>());
-            kernel.set_parameters(0, &case.in_units(&theta));
-            kernel.evaluate(&Run::default()).unwrap();
-            kernel.result(0, &mut theta.clone())
+        let [exact, rough] = exact_and_rough(&case, &theta);
+        assert!((exact - rough).abs() < 1e-4, "{exact} {rough}");
+    }
+}
+
+/// Sisters share a state so rare that the series' error there exceeds its probability.
+#[test]
+fn a_very_rare_state_leaves_the_rough_likelihood_sound() {
+    let (n_genes, rng) = (7, &mut stream(0, 9));
+    for _ in 0..20 {
+        let mut theta = uniform(n_parameters(n_genes), 0.3, rng);
+        theta[..n_genes].iter_mut().for_each(|rate| *rate -= 1.0);
+        (theta[2 * n_genes..].iter_mut()).for_each(|beta| *beta += 1.0);
+        let mut case = close_sisters(n_genes, 1.0);
+        let edges = case.tree.edges().iter().map(|&edge| Edge {
+            length: rng.gen_range(2.0..8.0),
+            ..edge
         });
+        case.tree = Tree::new(3, edges.collect()).unwrap();
+        for (i, gene) in case.genes.iter_mut().enumerate() {
+            gene[..2].fill(Some(i < 3));
+        }
+        case.root = Root::Stationary;
+        let [exact, rough] = exact_and_rough(&case, &theta);
         assert!((exact - rough).abs() < 1e-4, "{exact} {rough}");
     }
 }

@@ -102,7 +102,8 @@ impl<'a, S: Simd> Community<'a, S> {
         for fork in &self.setting.tree.forks {
             let right = self.climb(&fork[1], &mut finished, run)?;
             let left = self.climb(&fork[0], &mut finished, run)?;
-            let size = V::splat(self.simd, left.dot(&right));
+            // The series' error at very rare states can exceed all true terms, and be negative.
+            let size = V::splat(self.simd, left.dot(&right).abs());
             let scale = size.unit_scale().lanes()[0];
             exponent += size.exponent().lanes()[0];
             let mut inside = self.buffer();

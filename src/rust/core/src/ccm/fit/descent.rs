@@ -3,8 +3,6 @@
 //! argmin's solvers call the objective themselves. Here the caller evaluates [`Descent::point`] and
 //! reports back, so that one vector instruction can serve several descents at different stages.
 
-/// No coordinate moves further than this in one step.
-const MAX_RADIUS: f64 = 2.0;
 /// The share of the predicted decrease that a step must achieve (Armijo).
 const SUFFICIENT: f64 = 1e-4;
 /// Differences of the objective below this share of it may be rounding, in single precision.
@@ -27,6 +25,7 @@ pub struct Descent {
     step: Vec<f64>,
     scratch: Vec<f64>,
     radius: f64,
+    max_radius: f64,
     tolerance: f64,
     evaluations_left: usize,
 }
@@ -41,8 +40,13 @@ pub fn max_norm(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 impl Descent {
-    /// Ends when no coordinate of the next step exceeds `tolerance`.
-    pub fn new(start: Vec<f64>, inverse_hessian: Vec<f64>, tolerance: f64) -> Self {
+    /// No coordinate moves by over `max_radius` in a step. Ends when none would by `tolerance`.
+    pub fn new(
+        start: Vec<f64>,
+        inverse_hessian: Vec<f64>,
+        max_radius: f64,
+        tolerance: f64,
+    ) -> Self {
         let n = start.len();
         Self {
             best: Point {
@@ -53,7 +57,8 @@ impl Descent {
             inverse: inverse_hessian,
             step: vec![0.0; n],
             scratch: vec![0.0; n],
-            radius: MAX_RADIUS / 2.0,
+            radius: max_radius / 2.0,
+            max_radius,
             tolerance,
             evaluations_left: 100 + 10 * n,
         }
@@ -87,7 +92,7 @@ impl Descent {
             }
             self.best.value = value;
             self.best.gradient.copy_from_slice(gradient);
-            self.radius = self.radius.max(2.0 * length).min(MAX_RADIUS);
+            self.radius = self.radius.max(2.0 * length).min(self.max_radius);
         } else {
             self.radius = length / 2.0;
         }

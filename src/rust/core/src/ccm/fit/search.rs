@@ -36,9 +36,11 @@ impl<'a, 'b> Search<'a, 'b> {
         inverse_hessian: DMatrix<f64>,
     ) -> Self {
         problem.fixed.iter().for_each(|&k| start[k] = 0.0);
+        // A rate sums a term from each gene, so a long step can make a community very fast and dear.
+        let max_radius = if problem.is_community() { 1.0 } else { 2.0 };
         Self {
             problem,
-            descent: Descent::new(start, inverse_hessian.data.into(), tolerance),
+            descent: Descent::new(start, inverse_hessian.data.into(), max_radius, tolerance),
             known: None,
         }
     }
