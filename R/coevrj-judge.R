@@ -98,13 +98,8 @@ iterations_needed <- function(fit, allowance = refining_iterations(fit)) {
   if (!fit$warmed_up) {
     return(max(2 * done, usual_length[[fit$until$goal]] * fit$spec$warm_up))
   }
-  if (fit$until$goal == "pairs") {
-    times <- shortfall("pair_error", max(0, pair_errors(fit)$error), fit$until)
-    longest <- allowance
-  } else {
-    times <- if (done < 4 * allowance) (split_error(fit) / split_goal(fit))^2 else 0
-    longest <- allowance * min(4, times)
-  }
+  times <- if (done < 4 * allowance) (split_error(fit) / split_goal(fit))^2 else 0
+  longest <- allowance * min(4, times)
   if (isTRUE(times > 1 && done < longest)) {
     return(min(round(longest), times_as_many_draws(times)))
   }
@@ -155,12 +150,11 @@ split_goal <- function(fit) {
 }
 
 # The iterations for which a run that has converged may go on, for the sake of its least precise
-# pair or split; for a split, up to four times as many while it is far from its goal. An iteration
-# costs a quarter of a nanosecond for each byte of a chain's caches, or a whole one with pairs. A
-# clock would make the result depend on the machine.
+# split; up to four times as many while that is far from its goal. An iteration costs a quarter of a
+# nanosecond for each byte of a chain's caches. A clock would make the result depend on the machine.
 refining_iterations <- function(fit) {
   spec <- fit$spec
-  if (fit$until$goal == "all" && (spec$pair_model != "none" || !spec$free_topology)) {
+  if (spec$pair_model != "none" || !spec$free_topology) {
     return(0)
   }
   min(3e4, 6e10 / (rs_rj_cache_bytes(spec) * (1 + spec$chains) / 2))
@@ -184,12 +178,8 @@ pair_errors <- function(fit) {
   list(key = key, probability = probability, error = sqrt(variance / n_batches))
 }
 
-# The largest error, but for one imprecise pair in every twenty likely ones. On a large tree, a
-# pair can follow a group of trees that a run takes hours to leave.
 pair_error <- function(fit) {
-  pairs <- pair_errors(fit)
-  n_spared <- min(sum(pairs$probability > 0.5) %/% 20L, sum(pairs$error > pair_goal(fit$until)))
-  c(sort(pairs$error, decreasing = TRUE), 0)[[1L + n_spared]]
+  max(0, pair_errors(fit)$error)
 }
 
 pair_goal <- function(until) {
@@ -228,12 +218,7 @@ unmet_reasons <- function(fit) {
 
 # What a reader of the fit's pairs, or of its trees, must be told; or NULL.
 pairs_note <- function(fit) {
-  if (!fit$converged) {
-    return("This analysis has NOT CONVERGED.")
-  }
-  pairs <- coevrj_pairs(fit)
-  names <- paste0(pairs$site1, "-", pairs$site2)[!is_settled(pairs, fit)]
-  if (length(names) > 0L) paste0("These pairs of columns have NOT SETTLED: ", toString(names), ".")
+  if (!fit$converged) "This analysis has NOT CONVERGED."
 }
 
 tree_note <- function(fit) {
@@ -242,10 +227,4 @@ tree_note <- function(fit) {
   } else if (!fit$tree_converged) {
     "The run stopped for its pairs; the tree has NOT CONVERGED."
   }
-}
-
-# For each row of coevrj_pairs().
-is_settled <- function(pairs, fit) {
-  is_precise <- is.na(pairs$std_error) | pairs$std_error <= pair_goal(fit$until)
-  fit$converged & (fit$until$goal == "all" | is_precise)
 }

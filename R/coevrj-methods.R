@@ -13,6 +13,9 @@
 #' * `summary()`: a list of the `fit`, its tidy `parameters`, and how often each of the `moves` was
 #'   proposed and accepted after the warm-up.
 #' * `coef()`, `vcov()` and `confint()`: the posterior means, covariances and intervals.
+#'
+#' If the fit stopped for its pairs alone, those three and `tidy()` warn that the rest has not
+#' converged.
 #' @examples
 #' set.seed(1)
 #' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
@@ -25,7 +28,7 @@ summary.coevrj <- function(object, ...) {
   moves <- data.frame(
     move = move_names[seq_len(ncol(tally))], proposed = tally[1L, ], accepted = tally[2L, ]
   )
-  parameters <- if (length(object$kept) > 0L) tidy(object)
+  parameters <- if (length(object$kept) > 0L) parameter_table(object)
   summary <- list(fit = object, parameters = parameters, moves = moves[moves$proposed > 0, ])
   structure(summary, class = "summary.coevrj")
 }
@@ -113,11 +116,8 @@ describe_convergence <- function(fit) {
     return(c("NOT CONVERGED: do not rely on these results.", unname(unmet_reasons(fit))))
   }
   if (fit$until$goal == "pairs") {
-    unsettled <- pairs_note(fit)
-    most <- if (is.null(unsettled)) "the" else "nearly all"
     return(c(
-      sprintf("Converged for %s pairs: standard errors up to %.3f", most, found$pair_error),
-      unsettled,
+      sprintf("Converged for the pairs: standard errors up to %.3f", found$pair_error),
       if (!fit$tree_converged) "The tree and the parameters have not converged."
     ))
   }
@@ -153,11 +153,17 @@ describe_pairs <- function(fit, about) {
 #' @rdname summary.coevrj
 #' @export
 tidy.coevrj <- function(x, level = 0.95, ...) {
-  x <- check_fit(x)
-  draws <- scalar_draws(x)
-  limits <- stats::confint(x, level = level)
+  x <- check_tree_fit(x)
+  level <- check_number(level, 0, 1)
+  parameter_table(x, level)
+}
+
+parameter_table <- function(fit, level = 0.95) {
+  draws <- scalar_draws(fit)
+  pooled <- pooled_draws(fit)
+  limits <- credible_limits(pooled, level)
   new_table(data.frame(
-    term = x$variables, estimate = stats::coef(x), std.error = apply(draws, 3L, stats::sd),
+    term = fit$variables, estimate = colMeans(pooled), std.error = apply(pooled, 2L, stats::sd),
     conf.low = limits[, 1L], conf.high = limits[, 2L],
     ess = by_variable(draws, posterior::ess_bulk), rhat = by_variable(draws, posterior::rhat),
     row.names = NULL
@@ -180,25 +186,30 @@ glance.coevrj <- function(x, ...) {
 #' @rdname summary.coevrj
 #' @export
 coef.coevrj <- function(object, ...) {
+  object <- check_tree_fit(object)
   colMeans(pooled_draws(object))
 }
 
 #' @rdname summary.coevrj
 #' @export
 vcov.coevrj <- function(object, ...) {
+  object <- check_tree_fit(object)
   stats::cov(pooled_draws(object))
 }
 
 #' @rdname summary.coevrj
 #' @export
 confint.coevrj <- function(object, parm = object$variables, level = 0.95, ...) {
+  object <- check_tree_fit(object)
   level <- check_number(level, 0, 1)
   parm <- check_variables(if (is.numeric(parm)) object$variables[parm] else parm, object, "parm")
-  draws <- pooled_draws(object)[, parm, drop = FALSE]
+  credible_limits(pooled_draws(object)[, parm, drop = FALSE], level)
+}
+
+credible_limits <- function(draws, level) {
   t(apply(draws, 2L, stats::quantile, probs = 0.5 + c(-0.5, 0.5) * level))
 }
 
 pooled_draws <- function(fit) {
-  fit <- check_fit(fit)
   matrix(scalar_draws(fit), ncol = length(fit$variables), dimnames = list(NULL, fit$variables))
 }

@@ -44,8 +44,9 @@
 #'   cannot pair, and do not break a helix. The default is a tenth of the sequences, but at least
 #'   10, or half of fewer than 20. Ours: 0 is the paper's.
 #' @param min_overlap Of the sequences that have a base at either site of a pair, the share that
-#'   must have both, since a base pair is gained and lost as a whole. Gaps beyond the ends of a
-#'   sequence do not count. By default 0.75 under `"rna"`, and otherwise 0. Ours.
+#'   must have both, since a pair is gained and lost as a whole. Gaps beyond the ends of a
+#'   sequence do not count, nor do 100 or more in a row, which are taken for a missing gene. The
+#'   default is 0.75. Ours: 0 is the paper's.
 #' @return A list of class `coevrj_priors`, for [coevrj()].
 #' @examples
 #' coevrj_priors(pair_rate = 1, nu = c(2, 10))
@@ -114,7 +115,7 @@ pair_priors <- function(priors, model, n, call = caller_env()) {
     profiles = if (shared) "shared" else "observed",
     stacking = priors$stacking %||% (model$pair_model == "rna"),
     min_sequences = priors$min_sequences %||% as.integer(ceiling(max(n / 10, min(10, n / 2)))),
-    min_overlap = priors$min_overlap %||% if (model$pair_model == "rna") 0.75 else 0
+    min_overlap = priors$min_overlap %||% 0.75
   )
 }
 

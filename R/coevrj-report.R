@@ -17,7 +17,7 @@ report_content.coevrj <- function(x, ..., reference = NULL, outgroup = NULL, cal
       ),
       report_section(
         "Parameters",
-        report_table(tidy(fit), "Posterior means, with 95% credible intervals."),
+        report_table(parameter_table(fit), "Posterior means, with 95% credible intervals."),
         report_figure(plot(fit, "trace"), "Each run's draws.", width = 9, height = 6)
       )
     ))

@@ -58,7 +58,7 @@ check_tree_fit <- function(fit, call = caller_env()) {
   fit <- check_fit(fit, call = call)
   if (fit$converged && !fit$tree_converged) {
     warn_coevrs("convergence", c(
-      "The pairs of this fit have settled, but its tree has not converged.",
+      "The pairs of this fit have settled, but its tree and parameters have not converged.",
       i = "{.code coevrj_resume(fit, coevrj_until())} carries on until it has."
     ))
   }

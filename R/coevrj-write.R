@@ -35,7 +35,7 @@ coevrj_write <- function(fit, prefix, overwrite = FALSE, reference = NULL, outgr
   sequence <- reference_sequence(fit, reference)
   if (fit$spec$pair_model != "none") {
     pairs <- coevrj_pairs(fit, reference = reference)
-    pairs$converged <- is_settled(pairs, fit)
+    pairs$converged <- rep(fit$converged, nrow(pairs))
     contents$pairs.tsv <- pairs
     contents <- c(contents, structure_files(fit, sequence, pairs_note(fit)))
   }

@@ -61,8 +61,9 @@ cannot pair, and do not break a helix. The default is a tenth of the sequences, 
 10, or half of fewer than 20. Ours: 0 is the paper's.}
 
 \item{min_overlap}{Of the sequences that have a base at either site of a pair, the share that
-must have both, since a base pair is gained and lost as a whole. Gaps beyond the ends of a
-sequence do not count. By default 0.75 under \code{"rna"}, and otherwise 0. Ours.}
+must have both, since a pair is gained and lost as a whole. Gaps beyond the ends of a
+sequence do not count, nor do 100 or more in a row, which are taken for a missing gene. The
+default is 0.75. Ours: 0 is the paper's.}
 }
 \value{
 A list of class \code{coevrj_priors}, for \code{\link[=coevrj]{coevrj()}}.

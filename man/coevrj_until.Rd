@@ -42,8 +42,7 @@ below 0.01 needs a larger \code{max_draws} in \code{\link[=coevrj]{coevrj()}}. \
 \item{goal}{What must settle. With \code{"all"}, every test above must pass. The tree of many short
 sequences takes far longer than their pairs, so \code{"pairs"} has a short warm-up, and stops when
 no pair's probability has a Monte Carlo standard error above \code{1 / sqrt(2 * ess)}, which is
-0.05. After about a minute's worth of iterations, one pair in twenty may still be above that,
-and the fit names it. The trees of such a fit come with a warning, unless they have converged.}
+0.05. The trees and parameters of such a fit come with a warning, unless they have converged.}
 }
 \value{
 A list of class \code{coevrj_until}.

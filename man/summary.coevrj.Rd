@@ -41,6 +41,9 @@ and \code{rhat}.
 proposed and accepted after the warm-up.
 \item \code{coef()}, \code{vcov()} and \code{confint()}: the posterior means, covariances and intervals.
 }
+
+If the fit stopped for its pairs alone, those three and \code{tidy()} warn that the rest has not
+converged.
 }
 \description{
 Summarise a CoevRJ fit

@@ -54,7 +54,8 @@ for (kind in names(kinds)) {
     setting <- kinds[[kind]]
     fit <- analyse(setting[[3L]](help$paper_tree(setting[[1L]])), pair_model = setting[[2L]])
     c(
-      largest = max(0, coevrj_pairs(fit)$probability), n_pairs = coef(fit)[["n_pairs"]],
+      largest = max(0, coevrj_pairs(fit)$probability),
+      n_pairs = mean(posterior::as_draws_df(fit)$n_pairs),
       no_pairs = glance(fit)$no_pairs, parts = length(fit$spec$part_names)
     )
   })

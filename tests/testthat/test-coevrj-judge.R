@@ -68,34 +68,23 @@ test_that("the quick goal stops for the pairs, and the trees own up to it", {
   called <- function(fit) sort(with(coevrj_pairs(fit), site1[significant]))
   expect_identical(expect_silent(called(quick)), called(coevolved_fit))
   expect_output(print(quick), "Converged for the pairs.*have not converged")
-  for (accessor in list(coevrj_trees, coevrj_consensus, coevrj_splits)) {
-    expect_warning(accessor(quick), "tree has not", class = "coevrs_warning_convergence")
+  for (accessor in list(coevrj_trees, coevrj_consensus, coevrj_splits, tidy, coef, vcov, confint)) {
+    expect_warning(accessor(quick), "tree and parameters", class = "coevrs_warning_convergence")
   }
+  expect_silent(summary(quick))
   expect_match(plot(quick, "tree")$labels$caption, "tree has NOT CONVERGED")
   expect_null(plot(quick)$labels$caption)
-  expect_silent(coevrj_consensus(coevrj_resume(quick, coevrj_until())))
+  expect_no_warning(coevrj_consensus(coevrj_resume(quick, coevrj_until())))
 })
 
-test_that("one pair in twenty may stay unsettled, but only after a while, and is named", {
-  with_one_unsettled <- function(n_sure) {
-    fit <- coevolved_fit
-    fit$until <- coevrj_until(goal = "pairs")
-    for (run in 1:2) {
-      sites <- seq_len(n_sure + run - 1L)
-      fit$runs[[run]]$draws$pairs[] <- list(c(rbind(sites, sites + 50L, 33L)))
-    }
-    judge(fit)
+test_that("one pair on which the runs differ holds up the quick goal, however many agree", {
+  fit <- coevolved_fit
+  fit$until <- coevrj_until(goal = "pairs")
+  for (run in 1:2) {
+    sites <- seq_len(39L + run)
+    fit$runs[[run]]$draws$pairs[] <- list(c(rbind(sites, sites + 50L, 33L)))
   }
-  expect_false(with_one_unsettled(19L)$converged)
-  fit <- with_one_unsettled(20L)
-  expect_true(fit$converged)
+  expect_identical(judge(fit)$unmet, "pair_error")
   expect_gt(iterations_needed(fit), iterations_done(fit))
-  expect_null(iterations_needed(fit, allowance = iterations_done(fit)))
-  expect_equal(coevrj_pairs(fit)$std_error, c(rep(0, 20L), 0.5 / sqrt(7)))
-  expect_output(print(fit), "nearly all pairs.*NOT SETTLED: 21-71")
-  paths <- coevrj_write(fit, withr::local_tempfile())
-  expect_identical(utils::read.delim(paths[[6L]])$converged, rep(c(TRUE, FALSE), c(20L, 1L)))
-  for (path in paths[7:9]) {
-    expect_match(readLines(path), "NOT SETTLED", all = FALSE)
-  }
+  expect_equal(coevrj_pairs(fit)$std_error, c(rep(0, 40L), 0.5 / sqrt(7)))
 })

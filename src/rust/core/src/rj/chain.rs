@@ -4,6 +4,7 @@ use super::likelihood::{Likelihood, Scorer};
 use super::model::{Pair, Parameters};
 use super::parsimony::Parsimony;
 use super::problem::Problem;
+use super::sketch::Sketch;
 use super::tally::Tally;
 use super::unrooted::Unrooted;
 use crate::rng::Stream;
@@ -21,6 +22,7 @@ pub struct State {
 pub struct Workspace<'a> {
     pub likelihood: Likelihood<'a>,
     pub parsimony: Parsimony,
+    pub sketch: Sketch<'a>,
     scorer: Option<Scorer<'a>>,
 }
 
@@ -35,6 +37,7 @@ impl<'a> Workspace<'a> {
         Self {
             likelihood: Likelihood::new(alignment, *model, *width, parallel),
             parsimony: Parsimony::new(alignment, *width),
+            sketch: Sketch::new(alignment, *width),
             scorer: None,
         }
     }
@@ -63,9 +66,11 @@ pub struct Chain<'a, 'w> {
     pub tally: &'w mut Tally,
     /// The power of the likelihood.
     pub power: f64,
-    /// How far proposals trust parsimony; the sampler sets it to `power`.
+    /// How far proposals trust parsimony and the sketch; the sampler sets it to `power`.
     pub trust: f64,
     /// A factor on the loss that a change of topology may show early on; the sampler sets it to 1.
     pub leniency: f64,
+    /// What the log posterior gains for each pair. It is 0 but early in the warm-up.
+    pub bonus: f64,
     pub rng: Stream,
 }

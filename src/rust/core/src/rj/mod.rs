@@ -19,6 +19,7 @@ mod parsimony;
 pub mod problem;
 pub mod sampler;
 pub mod simulate;
+mod sketch;
 pub mod splits;
 pub mod stored;
 mod tally;

@@ -27,16 +27,25 @@ pub struct Evidence {
     pub min_overlap: f64,
 }
 
-/// For each site and each 64 taxa, those that have a base there, and those that have a gap. Beyond
-/// the ends of a sequence there is neither, since it may be a fragment.
+/// So many gaps in a row are taken for a gene that was not sequenced.
+const MISSING_GENE: usize = 100;
+
+/// For each site and each 64 taxa, those that have a base there, and those that have a gap. In a
+/// missing gene there is neither; nor beyond the ends of a sequence, since it may be a fragment.
 fn bases_and_gaps(alignment: &Alignment) -> Vec<Vec<[u64; 2]>> {
     let (n_taxa, sites) = (alignment.n_taxa(), 0..alignment.n_sites());
     let mut words = vec![vec![[0; 2]; n_taxa.div_ceil(64)]; sites.len()];
     for taxon in 0..n_taxa {
         let is_base = |&site: &usize| alignment.column(site)[taxon] != ANY_BASE;
-        let first = sites.clone().find(is_base).unwrap_or(sites.end);
-        for site in first..=sites.clone().rfind(is_base).unwrap_or(0) {
-            words[site][taxon / 64][usize::from(!is_base(&site))] |= 1 << (taxon % 64);
+        let mut mark =
+            |site: usize, kind: usize| words[site][taxon / 64][kind] |= 1 << (taxon % 64);
+        let mut last = None;
+        for site in sites.clone().filter(is_base) {
+            mark(site, 0);
+            let gaps = last.replace(site).map_or(0..0, |last| last + 1..site);
+            if gaps.len() < MISSING_GENE {
+                gaps.for_each(|gap| mark(gap, 1));
+            }
         }
     }
     words

@@ -24,6 +24,8 @@ use crate::rng::{stream, Stream};
 use crate::run::Run;
 
 const FIRST_TUNING: u64 = 3;
+/// What a pair gains at the very start, in units of log posterior: a little more than its prior costs.
+const FIRST_BONUS: f64 = 14.0;
 const TARGET_SWAP_RATE: f64 = 0.3;
 const MEET_EVERY: Duration = Duration::from_millis(200);
 
@@ -124,6 +126,17 @@ impl Sampler {
         problem.power / (1.0 + rung as f64 * self.spacing)
     }
 
+    /// Where all pairs have one rate, the first to be found are the fastest, and the rate that suits
+    /// them can keep slower ones out for good. So pairs get a bonus, which fades over the first third
+    /// of the warm-up. Those that the data do not bear out then leave again.
+    fn bonus(&self, problem: &Problem) -> f64 {
+        if problem.model.pair_gamma {
+            return 0.0;
+        }
+        let left = 1.0 - 3.0 * self.iteration as f64 / problem.warm_up as f64;
+        problem.power * FIRST_BONUS * left.max(0.0)
+    }
+
     fn stream(&self, task: usize) -> Stream {
         stream(self.seed, self.iteration << 16 | task as u64)
     }
@@ -137,6 +150,7 @@ impl Sampler {
         let settings: Vec<_> = (0..self.rungs.len())
             .map(|rung| (self.power(problem, rung), self.stream(rung)))
             .collect();
+        let bonus = self.bonus(problem);
         let chains = (&mut self.rungs, &mut work.0, settings).into_par_iter();
         chains
             .enumerate()
@@ -149,6 +163,7 @@ impl Sampler {
                     power,
                     trust: power,
                     leniency: 1.0,
+                    bonus,
                     rng,
                 };
                 task(

@@ -10,17 +10,26 @@ use crate::rj::unrooted::Unrooted;
 use crate::run::Run;
 use crate::simd::vectorised;
 
-/// The `breadth` best partners of each site under each screen, with the lesser site first.
+/// Pairs, with the lesser site first.
+pub struct Shortlist {
+    /// The best partners of each site under each screen.
+    pub pairs: Vec<[usize; 2]>,
+    /// The sites that share more information with each other than with any third.
+    pub favourites: Vec<[usize; 2]>,
+}
+
+/// Each screen offers each site `breadth` partners.
 pub fn shortlist(
     problem: &Problem,
     tree: &Unrooted,
     parsimony: &mut Parsimony,
     breadth: usize,
     run: &Run,
-) -> Result<Vec<[usize; 2]>> {
+) -> Result<Shortlist> {
     let alignment = &problem.alignment;
     let (variable, pairable) = (alignment.variable_sites(), problem.pairing.pairable());
-    let changes = changes_by_site(tree, parsimony, variable.len())
+    let changes = parsimony
+        .changes_by_site(tree, variable.len())
         .into_iter()
         .zip(variable);
     let changes = changes.filter(|(_, site)| pairable.binary_search(site).is_ok());
@@ -46,7 +55,8 @@ pub fn shortlist(
                 scores[1].push((shared_information(&counts, &n_ln_n), j));
             }
         });
-        let mut pairs = Vec::new();
+        let favourite = scores[1].iter().max_by(|a, b| a.0.total_cmp(&b.0));
+        let (favourite, mut pairs) = (favourite.map_or(i, |best| best.1), Vec::new());
         for mut scores in scores {
             if breadth < scores.len() {
                 scores.select_nth_unstable_by(breadth, |a, b| b.0.total_cmp(&a.0));
@@ -54,27 +64,15 @@ pub fn shortlist(
             let best = scores.iter().take(breadth);
             pairs.extend(best.map(|&(_, j)| [pairable[i.min(j)], pairable[i.max(j)]]));
         }
-        Ok(pairs)
+        Ok((pairs, favourite))
     };
-    let lists: Result<Vec<_>> = (0..pairable.len()).into_par_iter().map(partners).collect();
-    Ok(lists?.concat())
-}
-
-/// For each variable site, the branches on which it may change, one bit each.
-fn changes_by_site(tree: &Unrooted, parsimony: &mut Parsimony, n_sites: usize) -> Vec<Vec<u64>> {
-    let mut changes = vec![vec![0; tree.n_branches().div_ceil(64)]; n_sites];
-    parsimony.forget();
-    let tour = std::iter::successors(Some(0), |&port| Some(tree.onward(port)));
-    let branches = tour
-        .take(tree.n_ports())
-        .filter(|&port| port < tree.across(port));
-    for (branch, port) in branches.enumerate() {
-        let sites = parsimony.changes(tree, port);
-        for (site, words) in changes.iter_mut().enumerate() {
-            words[branch / 64] |= (sites[site / 64] >> (site % 64) & 1) << (branch % 64);
-        }
-    }
-    changes
+    let found: Result<Vec<_>> = (0..pairable.len()).into_par_iter().map(partners).collect();
+    let (lists, best): (Vec<_>, Vec<_>) = found?.into_iter().unzip();
+    let mutual = (0..best.len()).filter(|&i| i < best[i] && best[best[i]] == i);
+    Ok(Shortlist {
+        pairs: lists.concat(),
+        favourites: mutual.map(|i| [pairable[i], pairable[best[i]]]).collect(),
+    })
 }
 
 /// Mutual information as a share of the joint entropy, so that noisy sites do not win.

@@ -5,9 +5,12 @@
 //! to pairing, without a sure partner, are tried with every other site, within a budget. Where
 //! that is cheap enough, the last survey tries all sites so.
 
+use std::collections::BTreeMap;
+
 use super::beliefs::{propagate, Odds};
-use super::weigher::{Effort, Weigher};
-use super::{screen, Candidates, HOPELESS};
+use super::screen::shortlist;
+use super::table::{Candidates, LONGEST_LIST};
+use super::weigher::{Effort, Weigher, HOPELESS};
 use crate::error::Result;
 use crate::rj::chain::{State, Workspace};
 use crate::rj::model::{PairModel, ProfileChoice};
@@ -22,6 +25,9 @@ const FULL_ROWS: usize = 400;
 const DOUBTFUL: std::ops::Range<f64> = -7.0..12.0;
 /// The least probability for which a pair's profiles are remembered.
 const LIKELY: f64 = 1e-3;
+/// The least probability of two sites that favour each other. On a large tree the odds of a pair vary
+/// by many units from one draw to the next, so one state cannot rule it out.
+const FAVOURED: f64 = 0.1;
 /// The last survey tries all pairs with all profiles, if that takes no more than this many steps
 /// of pruning for each iteration of the warm-up. Each try also has a fixed cost.
 const ALL_PAIRS: f64 = 5e6;
@@ -43,7 +49,8 @@ pub fn survey<'a>(
     run: &Run,
 ) -> Result<Candidates> {
     let alignment = &problem.alignment;
-    let mut listed = screen::shortlist(problem, &state.tree, &mut work.parsimony, BREADTH, run)?;
+    let screened = shortlist(problem, &state.tree, &mut work.parsimony, BREADTH, run)?;
+    let mut listed = screened.pairs;
     listed.extend(state.pairs.iter().map(|pair| pair.sites));
     listed.extend(previous.iter().flat_map(|table| table.pairs()));
     listed.sort_unstable();
@@ -75,17 +82,28 @@ pub fn survey<'a>(
                 .collect();
             let mut found = weigher.weigh(&row, effort, run)?;
             found.sort_by(|a, b| b.1.total_cmp(&a.1));
-            pairs.extend(found.iter().take(2 * super::LONGEST_LIST));
+            pairs.extend(found.iter().take(2 * LONGEST_LIST));
         }
     }
-    let probabilities = propagate(alignment.n_sites(), &pairs);
-    // The root leaves room for the tree and the parameters to move.
-    let weights = probabilities.iter().map(|p| p.sqrt());
     let sites = pairs.iter().map(|pair| pair.0);
-    let mut candidates = Candidates::new(problem, sites.clone().zip(weights));
+    let mut probabilities: BTreeMap<_, _> =
+        sites.zip(propagate(alignment.n_sites(), &pairs)).collect();
+    let odds = weigher.by_profile(&screened.favourites, run)?;
+    for (&sites, _) in screened
+        .favourites
+        .iter()
+        .zip(odds)
+        .filter(|pair| !pair.1.is_empty())
+    {
+        let probability = probabilities.entry(sites).or_default();
+        *probability = probability.max(FAVOURED);
+    }
+    // The root leaves room for the tree and the parameters to move.
+    let weights = probabilities.iter().map(|(&sites, p)| (sites, p.sqrt()));
+    let mut candidates = Candidates::new(problem, weights);
     if problem.model.pairs == PairModel::Coev {
-        let likely = sites.zip(&probabilities).filter(|(_, &p)| p > LIKELY);
-        let likely: Vec<_> = likely.map(|pair| pair.0).collect();
+        let likely = probabilities.iter().filter(|(_, &p)| p > LIKELY);
+        let likely: Vec<_> = likely.map(|pair| *pair.0).collect();
         for (sites, odds) in likely.iter().zip(weigher.by_profile(&likely, run)?) {
             candidates.learn_profiles(*sites, &odds);
         }

@@ -6,12 +6,14 @@
 use rayon::prelude::*;
 
 use super::beliefs::Odds;
-use super::HOPELESS;
 use crate::error::Result;
 use crate::rj::likelihood::{Scorer, Scratch};
 use crate::rj::model::{CoevProfile, Pair, PairModel, ProfileChoice};
 use crate::rj::problem::Problem;
 use crate::run::Run;
+
+/// The log odds below which a pair is forgotten; so is a profile that far below its pair's best.
+pub const HOPELESS: f64 = -14.0;
 
 /// A profile of rare dinucleotides can beat those that the counts favour, by any margin.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,12 +7,14 @@ use std::collections::HashMap;
 use crate::rj::alignment::Bases;
 use crate::tree::splits::tip_key;
 
+/// The most site patterns in a block.
+pub const BLOCK_PATTERNS: usize = 1024;
 /// The most pairs of classes that two subtrees may offer; beyond it, few patterns would repeat.
 const LARGEST_TABLE: usize = 1 << 16;
 /// How many sets of taxa are remembered, for each taxon.
 const SETS_PER_TAXON: usize = 8;
 const UNSEEN: u16 = u16::MAX;
-const _: () = assert!(super::BLOCK_PATTERNS + 8 < UNSEEN as usize);
+const _: () = assert!(BLOCK_PATTERNS + 8 < UNSEEN as usize);
 
 /// Which patterns share the entries of a partial likelihood. By default, none do.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 use super::block::Block;
 use super::columns::Columns;
 use super::pairs::Pairs;
+use super::parts::{set_processes, site_blocks, Scope};
 use super::pass::{Pass, Plan, Transitions};
 use super::sites::Sites;
 use crate::rj::alignment::Alignment;
@@ -39,7 +40,7 @@ impl<'a> Scorer<'a> {
             alignment,
             model,
             width,
-            sites: super::site_blocks(alignment, model, parameters, width),
+            sites: site_blocks(alignment, model, parameters, width),
             by_pattern: Vec::new(),
             plan: Plan::new(tree),
             classes: Vec::new(),
@@ -51,7 +52,7 @@ impl<'a> Scorer<'a> {
     pub fn update(&mut self, (tree, parameters): (&Unrooted, &Parameters)) {
         self.plan = Plan::new(tree);
         self.by_pattern.clear();
-        super::set_processes(&mut self.sites, super::Scope::ALL, self.model, parameters);
+        set_processes(&mut self.sites, Scope::ALL, self.model, parameters);
         for block in &mut self.sites {
             block.columns.trim();
             let (values, columns) = block.by_column(&self.plan, 1.0);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rand::distributions::WeightedIndex;
 use rand::Rng;
 
-use super::CoevProfile;
+use super::profile::CoevProfile;
 
 const N_PROFILES: f64 = 192.0;
 /// The equally likely values of `a`: from nearly one profile for all pairs, to nearly equal shares.

@@ -9,6 +9,7 @@ mod pair_rates;
 pub mod pairs;
 mod parameters;
 mod rearrange;
+mod regraft;
 mod rewire;
 
 use rand::Rng;
@@ -22,7 +23,8 @@ use accept::Term;
 pub use branch::move_branch;
 pub use fitted::Fitted;
 pub use parameters::Tuning;
-pub use rearrange::{interchange, reconnect, regraft};
+pub use rearrange::{interchange, reconnect};
+pub use regraft::regraft;
 
 /// It is offered every port. One that treats both ends of a branch alike takes the lesser.
 pub type TreeMove = fn(&mut Chain, Port);
@@ -67,6 +69,8 @@ impl Chain<'_, '_> {
     /// of the present tree, and each move is reversed from the port that it was made at, so both
     /// keep the posterior. A list of branches made in advance would not, once the tree changed.
     pub fn tour(&mut self, moves: &[TreeMove]) {
+        let process = self.problem.model.site_process(&self.state.parameters, 0);
+        self.work.sketch.load(&process, &self.state.pairs);
         let n_ports = self.state.tree.n_ports();
         let mut port = self.rng.gen_range(0..n_ports);
         for _ in 0..n_ports {

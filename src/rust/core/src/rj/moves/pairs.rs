@@ -53,6 +53,7 @@ pub struct Matching<'a> {
     scorer: &'a Scorer<'a>,
     candidates: &'a Candidates,
     power: f64,
+    bonus: f64,
     rng: &'a mut Stream,
     tally: &'a mut Tally,
     scratch: Scratch,
@@ -75,6 +76,7 @@ impl Chain<'_, '_> {
             scorer: self.work.scorer(self.problem, self.state),
             candidates,
             power: self.power,
+            bonus: self.bonus,
             rng: &mut self.rng,
             tally: self.tally,
             scratch: Scratch::default(),
@@ -342,7 +344,7 @@ impl Matching<'_> {
         let (mut ln_posterior, mut ln_proposal) = (0.0, 0.0);
         for scored in pairs.iter().flatten() {
             let ln_prior = self.census.ln_prior(scored.pair.profile, scored.n_shown);
-            ln_posterior += self.power * scored.gain + ln_prior;
+            ln_posterior += self.power * scored.gain + ln_prior + self.bonus;
             ln_proposal += scored.ln_proposal;
             self.census.add(scored.pair.profile);
         }

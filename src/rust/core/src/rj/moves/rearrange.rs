@@ -1,7 +1,6 @@
-//! Nearest-neighbour interchange, subtree pruning and regrafting, and tree bisection and
-//! reconnection.
+//! Nearest-neighbour interchange, and tree bisection and reconnection.
 //!
-//! All choose among their neighbours, the present tree included, with weights near
+//! Both choose among their neighbours, the present tree included, with weights near
 //! `exp(−sharpness × parsimony steps)`, so the likelihood is computed only where the tree is in
 //! doubt.
 
@@ -17,11 +16,10 @@ use crate::rj::unrooted::{Port, Unrooted};
 
 /// Parsimony is a better guide on some data than on others, so each move picks a sharpness.
 const SHARPNESS: [f64; 4] = [0.1, 0.25, 0.5, 1.0];
-const REGRAFT_RADII: [usize; 4] = [2, 4, 4, 10];
-const RECONNECT_RADII: [usize; 2] = [3, 5];
-/// Regrafts would take most of the time wherever the tree is in great doubt. So at most one visit
+const RADII: [usize; 2] = [3, 5];
+/// Reconnections would take most of the time wherever the tree is in great doubt. So at most one visit
 /// in this many tries one. Where they are rare, they are tried as often as ever.
-const VISITS_PER_REGRAFT: f64 = 3.0;
+const VISITS_PER_TRY: f64 = 8.0;
 
 /// A choice among trees by their parsimony steps. The present tree comes first.
 struct Guide {
@@ -77,7 +75,7 @@ pub fn interchange(chain: &mut Chain, port: Port) {
     if !leads_inner_branch(&chain.state.tree, port) {
         return;
     }
-    let sharpness = chain.draw_sharpness();
+    let sharpness = draw_sharpness(chain);
     let (tree, parsimony) = (&chain.state.tree, &mut chain.work.parsimony);
     parsimony.focus(tree, Focus::on(port));
     let [a, b] = tree.behind(port);
@@ -94,17 +92,8 @@ pub fn interchange(chain: &mut Chain, port: Port) {
         redrawn: vec![port],
     };
     let ln_ratio = guide.ln_chance(steps[0]) - guide.ln_chance(steps[drawn]);
-    chain.try_rewiring(Move::Interchange, [&rewiring, &rewiring], ln_ratio);
-}
-
-/// Moves the node of `port`, with the subtree across from it, to another branch.
-pub fn regraft(chain: &mut Chain, port: Port) {
-    if chain.state.tree.is_tip(port) {
-        return;
-    }
-    let sharpness = chain.draw_sharpness();
-    let radius = *REGRAFT_RADII.choose(&mut chain.rng).unwrap_or(&1);
-    chain.move_nodes(&[port], sharpness, radius);
+    let way_back = (rewiring.clone(), ln_ratio);
+    chain.try_rewiring(Move::Interchange, &rewiring, |_| Some(way_back));
 }
 
 /// Moves the nodes at both ends of the branch at `port`, each to another branch on its side. That
@@ -116,81 +105,66 @@ pub fn reconnect(chain: &mut Chain, port: Port) {
         return;
     }
     // There are many more trees to choose from, and few of them are good.
-    let sharpness = 2.0 * chain.draw_sharpness();
-    let radius = *RECONNECT_RADII.choose(&mut chain.rng).unwrap_or(&1);
-    let ports = [port, chain.state.tree.across(port)];
-    chain.move_nodes(&ports, sharpness, radius);
+    let sharpness = 2.0 * draw_sharpness(chain);
+    let radius = *RADII.choose(&mut chain.rng).unwrap_or(&1);
+    let (tree, parsimony) = (&mut chain.state.tree, &mut chain.work.parsimony);
+    let ports = [port, tree.across(port)];
+    let tops = |tree: &Unrooted| ports.map(|port| Top::Between(tree.behind(port)));
+    let guide_of = |scan: &Scan| {
+        let steps = scan.joinings.iter().map(|joining| joining.steps);
+        Guide::new(sharpness, VISITS_PER_TRY, steps.collect())
+    };
+    parsimony.focus(tree, Focus::on(port));
+    let scan = parsimony.scan(tree, tops(tree), radius);
+    let guide = guide_of(scan);
+    let Some(drawn) = guide.draw(&mut chain.rng) else {
+        return;
+    };
+    let there = scan.joinings[drawn];
+    let ways: [Vec<Port>; 2] = [0, 1].map(|part| scan.way(part, &there).collect());
+
+    let (mut out, mut back) = (Vec::new(), Vec::new());
+    let (mut redrawn_out, mut redrawn_back) = (vec![port], vec![port]);
+    for (&port, way) in ports.iter().zip(&ways) {
+        let (old_ends, mut ends) = (tree.behind(port), [way[0], tree.across(way[0])]);
+        ends.shuffle(&mut chain.rng);
+        out.push(Graft {
+            port,
+            ends,
+            share: 0.5,
+        });
+        back.push(Graft {
+            port,
+            ends: old_ends,
+            share: parsimony.share(tree, port),
+        });
+        redrawn_out.extend([&tree.siblings(port), &way[1..], &old_ends[..1]].concat());
+        redrawn_back.extend(tree.siblings(port).iter().chain(way.iter().rev()));
+    }
+    let [mut forward, reverse] =
+        [(out, redrawn_out), (back, redrawn_back)].map(|(grafts, redrawn)| Rewiring {
+            port,
+            change: Change::Grafts(grafts),
+            redrawn,
+        });
+
+    // A look at the new tree gives the chance of the way back, and where its nodes go.
+    let old_links = forward.disturbed(tree);
+    forward.apply(tree);
+    parsimony.focus(tree, forward.focus(true));
+    let way_back = guide_of(parsimony.scan(tree, tops(tree), radius));
+    if let Change::Grafts(grafts) = &mut forward.change {
+        for graft in grafts {
+            graft.share = parsimony.share(tree, graft.port);
+        }
+    }
+    parsimony.roll_back();
+    old_links.into_iter().for_each(|link| tree.join(link));
+
+    let ln_ratio = way_back.ln_chance(guide.steps[0]) - guide.ln_chance(there.steps);
+    chain.try_rewiring(Move::Regraft, &forward, |_| Some((reverse, ln_ratio)));
 }
 
-impl Chain<'_, '_> {
-    fn draw_sharpness(&mut self) -> f64 {
-        self.trust * SHARPNESS.choose(&mut self.rng).unwrap_or(&0.0)
-    }
-
-    fn move_nodes(&mut self, ports: &[Port], sharpness: f64, radius: usize) {
-        let (tree, parsimony) = (&mut self.state.tree, &mut self.work.parsimony);
-        let (port, across) = (ports[0], tree.across(ports[0]));
-        let tops = |tree: &Unrooted| {
-            let top = |port| match ports.contains(&port) {
-                true => Top::Between(tree.behind(port)),
-                false => Top::At(port),
-            };
-            [port, across].map(top)
-        };
-        let guide_of = |scan: &Scan| {
-            let steps = scan.joinings.iter().map(|joining| joining.steps);
-            Guide::new(sharpness, VISITS_PER_REGRAFT, steps.collect())
-        };
-        parsimony.focus(tree, Focus::on(port));
-        let scan = parsimony.scan(tree, tops(tree), radius);
-        let guide = guide_of(scan);
-        let Some(drawn) = guide.draw(&mut self.rng) else {
-            return;
-        };
-        let there = scan.joinings[drawn];
-        let ways: Vec<Vec<Port>> = (0..ports.len())
-            .map(|part| scan.way(part, &there).collect())
-            .collect();
-
-        let (mut out, mut back) = (Vec::new(), Vec::new());
-        let (mut redrawn_out, mut redrawn_back) = (vec![port], vec![port]);
-        for (&port, way) in ports.iter().zip(&ways) {
-            let (old_ends, mut ends) = (tree.behind(port), [way[0], tree.across(way[0])]);
-            ends.shuffle(&mut self.rng);
-            out.push(Graft {
-                port,
-                ends,
-                share: 0.5,
-            });
-            back.push(Graft {
-                port,
-                ends: old_ends,
-                share: parsimony.share(tree, port),
-            });
-            redrawn_out.extend([&tree.siblings(port), &way[1..], &old_ends[..1]].concat());
-            redrawn_back.extend(tree.siblings(port).iter().chain(way.iter().rev()));
-        }
-        let [mut forward, reverse] =
-            [(out, redrawn_out), (back, redrawn_back)].map(|(grafts, redrawn)| Rewiring {
-                port,
-                change: Change::Grafts(grafts),
-                redrawn,
-            });
-
-        // A look at the new tree gives the chance of the way back, and where its nodes go.
-        let old_links = reverse.links(tree);
-        forward.apply(tree);
-        parsimony.focus(tree, forward.focus(true));
-        let way_back = guide_of(parsimony.scan(tree, tops(tree), radius));
-        if let Change::Grafts(grafts) = &mut forward.change {
-            for graft in grafts {
-                graft.share = parsimony.share(tree, graft.port);
-            }
-        }
-        parsimony.roll_back();
-        old_links.into_iter().for_each(|link| tree.join(link));
-
-        let ln_ratio = way_back.ln_chance(guide.steps[0]) - guide.ln_chance(there.steps);
-        self.try_rewiring(Move::Regraft, [&forward, &reverse], ln_ratio);
-    }
+fn draw_sharpness(chain: &mut Chain) -> f64 {
+    chain.trust * SHARPNESS.choose(&mut chain.rng).unwrap_or(&0.0)
 }

@@ -15,12 +15,14 @@ use crate::rj::tally::Move;
 use crate::rj::unrooted::{Link, Port, Unrooted};
 
 /// The node of `port` goes between `ends`, `share` of the way from the first.
+#[derive(Clone)]
 pub struct Graft {
     pub port: Port,
     pub ends: [Port; 2],
     pub share: f64,
 }
 
+#[derive(Clone)]
 pub enum Change {
     /// The subtrees behind two ports change places, with their branches.
     Swap([Port; 2]),
@@ -28,6 +30,7 @@ pub enum Change {
     Grafts(Vec<Graft>),
 }
 
+#[derive(Clone)]
 pub struct Rewiring {
     pub port: Port,
     pub change: Change,
@@ -65,7 +68,7 @@ impl Rewiring {
     }
 
     /// The redrawn branches as they are in `tree`, and then any others that the change joins.
-    pub fn links(&self, tree: &Unrooted) -> Vec<Link> {
+    fn links(&self, tree: &Unrooted) -> Vec<Link> {
         let swapped = match &self.change {
             Change::Swap(ports) => &ports[..],
             Change::Grafts(_) => &[],
@@ -76,19 +79,38 @@ impl Rewiring {
             .map(|&port| tree.link(port))
             .collect()
     }
+
+    /// Every branch of `tree` that the rewiring replaces or gives a new length, perhaps twice.
+    pub fn disturbed(&self, tree: &Unrooted) -> Vec<Link> {
+        let mut links = self.links(tree);
+        if let Change::Grafts(grafts) = &self.change {
+            links.extend(grafts.iter().map(|graft| tree.link(graft.ends[0])));
+        }
+        links
+    }
+}
+
+fn length_at(links: &[Link], port: Port) -> f64 {
+    let link = links.iter().find(|link| link.0 == port || link.1 == port);
+    link.expect("a redrawn branch is among the links").2
 }
 
 /// The loss that passes freely with rough lengths, and with fitted ones.
-const ROUGH_SLACK: f64 = 10.0;
-const FITTED_SLACK: f64 = 4.0;
+const ROUGH_SLACK: f64 = 7.0;
+const FITTED_SLACK: f64 = 3.0;
 
 impl Chain<'_, '_> {
-    /// `ln_ratio` is the Hastings ratio of the choice of topology.
-    pub(super) fn try_rewiring(&mut self, kind: Move, both_ways: [&Rewiring; 2], ln_ratio: f64) {
-        let [forward, reverse] = both_ways;
+    /// `look_back` sees the new tree. If the move could be undone from there, it gives the rewiring
+    /// that does so, and the log Hastings ratio of the choice of topology.
+    pub(super) fn try_rewiring(
+        &mut self,
+        kind: Move,
+        forward: &Rewiring,
+        look_back: impl FnOnce(&mut Self) -> Option<(Rewiring, f64)>,
+    ) {
         let before = self.work.likelihood.value(&self.state.tree, forward.port);
-        let old = reverse.links(&self.state.tree);
-        let accepted = self.assess(both_ways, (&old, before), ln_ratio);
+        let old = forward.disturbed(&self.state.tree);
+        let accepted = self.assess(forward, (&old, before), look_back);
         self.work.likelihood.roll_back();
         let tree = &mut self.state.tree;
         old.into_iter().for_each(|link| tree.join(link));
@@ -97,6 +119,7 @@ impl Chain<'_, '_> {
             new.into_iter().for_each(|link| tree.join(link));
             self.work.likelihood.focus(tree, forward.focus(false));
             self.work.parsimony.focus(tree, forward.focus(false));
+            self.work.sketch.focus(tree, forward.focus(false));
             self.work.likelihood.known = Some(after);
         }
     }
@@ -104,32 +127,30 @@ impl Chain<'_, '_> {
     /// The new branches and log-likelihood, if the move is accepted. Leaves a trial to undo.
     fn assess(
         &mut self,
-        [forward, reverse]: [&Rewiring; 2],
+        forward: &Rewiring,
         (old, before): (&[Link], f64),
-        mut ln_ratio: f64,
+        look_back: impl FnOnce(&mut Self) -> Option<(Rewiring, f64)>,
     ) -> Option<(Vec<Link>, f64)> {
         let rough = self.enter(forward);
         let mut ln_gates = -self.pass_gate(rough.value - before, ROUGH_SLACK)?;
         let (ln_density, after) = self.redraw(forward, rough, None);
         ln_gates -= self.pass_gate(after - before, FITTED_SLACK)?;
         let new = forward.links(&self.state.tree);
+        let (reverse, mut ln_ratio) = look_back(self)?;
 
         self.work
             .likelihood
             .focus(&self.state.tree, Focus::trial(forward.port));
-        let rough = self.enter(reverse);
+        let rough = self.enter(&reverse);
         ln_gates += self.ln_gate(rough.value - after, ROUGH_SLACK)
             + self.ln_gate(before - after, FITTED_SLACK);
         ln_ratio +=
-            self.redraw(reverse, rough, Some(old)).0 - ln_density + Term::Gates.of(ln_gates);
+            self.redraw(&reverse, rough, Some(old)).0 - ln_density + Term::Gates.of(ln_gates);
 
-        let n_redrawn = forward.redrawn.len();
-        let growth: f64 = new
-            .iter()
-            .zip(old)
-            .take(n_redrawn)
-            .map(|(new, old)| new.2 - old.2)
-            .sum();
+        let lengths = |links: &[Link], of: &Rewiring| -> f64 {
+            of.redrawn.iter().map(|&port| length_at(links, port)).sum()
+        };
+        let growth = lengths(&new, forward) - lengths(old, &reverse);
         let gain = self.power * (after - before) - self.problem.branch_rate * growth;
         (gain + Term::Hastings.of(ln_ratio) > threshold(&mut self.rng)).then_some((new, after))
     }
@@ -171,7 +192,7 @@ impl Chain<'_, '_> {
                     .curve(&self.state.tree, Focus::trial(port), rough);
             }
             let proposal = self.fit_length(rough, slope);
-            length = given.map_or_else(|| proposal.draw(&mut self.rng), |links| links[i].2);
+            length = given.map_or_else(|| proposal.draw(&mut self.rng), |old| length_at(old, port));
             ln_density += proposal.ln_density(length);
             self.state.tree.set_length(port, length);
         }

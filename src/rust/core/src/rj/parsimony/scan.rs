@@ -1,7 +1,7 @@
 //! The parsimony steps of the ways to rejoin a tree that has been cut in two.
 
 use super::sets::{joining_cost, merge_into, Sets};
-use super::Subtrees;
+use super::subtrees::Subtrees;
 use crate::rj::unrooted::{Port, Unrooted};
 
 /// Where a part of the tree is joined to the other.

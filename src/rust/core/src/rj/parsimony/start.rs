@@ -3,11 +3,13 @@
 use rand::seq::SliceRandom;
 use rand::Rng;
 
-use super::{Parsimony, Top};
+use super::scan::Top;
+use super::steps::Parsimony;
 use crate::error::Result;
 use crate::rj::alignment::Alignment;
 use crate::rj::messages::Focus;
 use crate::rj::unrooted::Unrooted;
+use crate::rng::stream;
 use crate::run::Run;
 use crate::simd::Width;
 
@@ -57,4 +59,17 @@ pub fn stepwise_addition(
         port = tree.onward(port);
     }
     Ok(named)
+}
+
+/// On how many branches each site may change, in a tree that depends on the alignment alone.
+pub fn count_changes(alignment: &Alignment, width: Width) -> Vec<u32> {
+    let tree = stepwise_addition(alignment, width, &mut stream(0, 0), &Run::default())
+        .expect("nothing cancels this run");
+    let variable = alignment.variable_sites();
+    let changes = Parsimony::new(alignment, width).changes_by_site(&tree, variable.len());
+    let mut counts = vec![0; alignment.n_sites()];
+    for (&site, branches) in variable.iter().zip(changes) {
+        counts[site] = branches.iter().map(|word| word.count_ones()).sum();
+    }
+    counts
 }

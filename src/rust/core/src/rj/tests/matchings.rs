@@ -330,3 +330,17 @@ fn gaps_must_come_together_except_beyond_the_ends_of_a_sequence() {
     assert!(allows([1, 2], 0.66) && !allows([1, 2], 0.67));
     assert!(allows([3, 4], 0.8) && !allows([3, 4], 0.81));
 }
+
+#[test]
+fn a_long_run_of_gaps_is_a_missing_gene() {
+    let allows = |n_gaps: usize| {
+        let columns = [vec!["ACACAC"], vec!["---CAC"; n_gaps], vec!["ACACAC"]];
+        let data = alignment(&columns.concat());
+        let evidence = Evidence {
+            min_sequences: 0,
+            min_overlap: 0.75,
+        };
+        Pairing::new(&data, 0.0, false, evidence).allows(&data, [0, 1])
+    };
+    assert!(allows(100) && !allows(99));
+}

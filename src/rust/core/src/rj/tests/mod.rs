@@ -6,6 +6,7 @@ mod likelihood;
 mod matchings;
 mod naive;
 mod runs;
+mod sketch;
 mod survey;
 mod trees;
 
@@ -162,6 +163,7 @@ fn with_chain<T>(problem: &Problem, tree: &Tree, use_it: impl FnOnce(&mut Chain)
         power: problem.power,
         trust: 1.0,
         leniency: 1.0,
+        bonus: 0.0,
         rng: stream(1, 1),
     })
 }

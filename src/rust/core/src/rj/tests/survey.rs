@@ -60,3 +60,17 @@ fn the_survey_finds_pairs_whose_best_profile_is_rarely_seen() {
     }
     assert!(n_rare >= 3, "{n_rare}");
 }
+
+/// A pair that is a hundred times too fast for its sites has hopeless odds.
+#[test]
+fn sites_that_favour_each_other_are_offered_whatever_their_odds() {
+    let twin = "AAAAAAAAAAAAAAAAAAAAAAAAAAAACC";
+    let data = alignment(&[twin, twin, "GGGGGGGGGGGGGGGGGGGGGGGGGGTGGG"]);
+    let mut problem = problem(data, model(SiteModel::GtrGamma, PairModel::Rna, false));
+    problem.start[Name::Nu] = vec![100.0];
+    let table = with_chain(&problem, &random_tree(30, 1), |chain| {
+        let start = (&*chain.state, &mut Workspace::new(&problem, false));
+        survey(&problem, start, None, Depth::Last, &Run::default()).unwrap()
+    });
+    assert!(table.chance(0, 1) > 0.8 && table.chance(0, 2) < 0.1);
+}

@@ -21,10 +21,11 @@ fn topology(tree: &Unrooted) -> Vec<u32> {
     splits
 }
 
-const MOVES: [(Move, TreeMove); 3] = [
-    (Move::Branch, move_branch),
-    (Move::Interchange, interchange),
-    (Move::Regraft, regraft),
+/// A regraft seldom chooses a place as near as those of a small tree, so it gets several tries.
+const MOVES: [(Move, &[TreeMove]); 3] = [
+    (Move::Branch, &[move_branch]),
+    (Move::Interchange, &[interchange]),
+    (Move::Regraft, &[regraft as TreeMove; 8]),
 ];
 
 fn jukes_cantor(columns: &[&str]) -> Problem {
@@ -44,12 +45,12 @@ fn each_move_on_the_tree_returns_the_prior() {
         power: 0.0,
         ..jukes_cantor(&columns)
     };
-    for (kind, attempt) in MOVES {
+    for (kind, attempts) in MOVES {
         assert_needs(Term::Hastings, &format!("{kind:?}"), || {
             let (mut topologies, mut moments) = (BTreeMap::new(), [0.0; 2]);
             with_chain(&problem, &random_tree(6, 1), |chain| {
                 for _ in 0..TOURS {
-                    chain.tour(&[attempt]);
+                    chain.tour(attempts);
                     *topologies.entry(topology(&chain.state.tree)).or_insert(0.0) += 105.0;
                     // An interchange draws no new length for a branch to a tip.
                     for edge in chain
@@ -120,7 +121,7 @@ fn moves_and_heated_chains_return_the_posterior_of_five_taxa() {
         let sites = process.sites(&Tree::new(5, tree.edges()).unwrap(), &problem.alignment);
         expected.add(&tree, sites.iter().sum::<f64>().exp());
     }
-    for &(kind, attempt) in &MOVES[1..] {
+    for &(kind, attempts) in &MOVES[1..] {
         // These data would seldom close a gate, so one case makes the gates strict.
         for (term, leniency) in [(Term::Hastings, 1.0), (Term::Gates, 0.0)] {
             assert_needs(term, &format!("{kind:?} with data"), || {
@@ -128,7 +129,7 @@ fn moves_and_heated_chains_return_the_posterior_of_five_taxa() {
                 with_chain(&problem, &random_tree(5, 1), |chain| {
                     chain.leniency = leniency;
                     for _ in 0..25_000 {
-                        chain.tour(&[move_branch, attempt]);
+                        chain.tour(&[&[move_branch as TreeMove], attempts].concat());
                         found.add(&chain.state.tree, 1.0);
                     }
                 });
@@ -158,10 +159,20 @@ fn moves_and_heated_chains_return_the_posterior_of_five_taxa() {
     });
 }
 
-/// Reconnection alone cannot reach every tree, so it starts from the draws of other moves.
 /// Nine taxa leave room for both ends to move, by more than one step.
 #[test]
 fn reconnection_keeps_the_prior_and_the_posterior() {
+    keeps_the_draws_of_other_moves("Reconnection", reconnect, 10);
+}
+
+/// Without leniency, many scans turn back before they reach the place that the subtree came from.
+#[test]
+fn long_regrafts_keep_the_prior_and_the_posterior() {
+    keeps_the_draws_of_other_moves("Regraft", regraft, 3);
+}
+
+/// Runs `attempt` alone, from the draws of branch moves and interchanges.
+fn keeps_the_draws_of_other_moves(name: &str, attempt: TreeMove, n_tours: usize) {
     const STARTS: usize = 15_000;
     let columns = [
         "AAAACCCCC",
@@ -187,7 +198,7 @@ fn reconnection_keeps_the_prior_and_the_posterior() {
             };
             (0..STARTS).map(draw).collect::<Vec<_>>()
         });
-        assert_needs(term, &format!("Reconnection at power {power}"), || {
+        assert_needs(term, &format!("{name} at power {power}"), || {
             // The change in the count of each split, and in place of the empty split, in length.
             let mut change = [0.0; 1 << 9];
             let mut count = |tree: &Unrooted, sign: f64| {
@@ -202,7 +213,7 @@ fn reconnection_keeps_the_prior_and_the_posterior() {
                     chain.state.tree = start.clone();
                     chain.work.load(chain.state);
                     count(&chain.state.tree, -1.0);
-                    (0..10).for_each(|_| chain.tour(&[reconnect]));
+                    (0..n_tours).for_each(|_| chain.tour(&[attempt]));
                     count(&chain.state.tree, 1.0);
                 }
                 assert!(chain.tally.0[Move::Regraft as usize][1] > STARTS as u64 / 2);
