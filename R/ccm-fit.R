@@ -20,9 +20,9 @@
 #' evidence for genes of few changes. It takes no account of what other genes do on the same
 #' branches: [ccm_scan()] does.
 #'
-#' The time grows about fivefold with every two genes. Ten take from seconds to a minute. Genes that
-#' are nearly identical, or that differ among close clones, imply very fast rates, and can take ten
-#' times as long or more.
+#' The time grows about fivefold with every two genes. Ten take seconds, and twelve under a minute.
+#' Genes that are nearly identical, or that differ among close clones, imply very fast rates: twelve
+#' of those take up to three minutes.
 #'
 #' @section Status:
 #' * `"ok"`.
