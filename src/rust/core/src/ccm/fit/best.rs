@@ -18,7 +18,7 @@ use crate::run::Run;
 /// points of one minimum, or between mirror images.
 fn margin(problem: Problem) -> f64 {
     if problem.is_community() {
-        1e-2
+        1e-3
     } else {
         1e-4
     }
