@@ -53,23 +53,24 @@ fit_copy_numbers <- function(counts, tree, simulations, threads, call = caller_e
   copies <- affordable_simulations(simulations, counts, tree, call)
   seed <- draw_seed()
   by_node <- function(values) matrix(values, ncol = ncol(counts))
-  reconstruct <- function(stretched, copies) {
-    trees <- list(given = tree_spec(tree), stretched = tree_spec(stretched))
-    with_run(
-      function(run) rs_copy_numbers(trees, counts, copies, max_copies, seed, run),
-      threads, "Reconstructing counts", call
-    )
-  }
-  stretched <- if (copies > 0L) stretch_branches(tree, counts, function(stretched) {
-    fit <- reconstruct(stretched, 1L)
-    lapply(list(fit$counts, fit$simulated[[1L]]), function(all) changes_along(by_node(all), tree))
-  })
-  fit <- reconstruct(stretched$tree %||% tree, copies)
+  # One run, so that its progress shows however short each of its steps is.
+  fit <- with_run(function(run) {
+    reconstruct <- function(stretched, copies) {
+      trees <- list(given = tree_spec(tree), stretched = tree_spec(stretched))
+      rust_value(rs_copy_numbers(trees, counts, copies, max_copies, seed, run), call)
+    }
+    changes <- function(stretched) {
+      fit <- reconstruct(stretched, 1L)
+      lapply(c(fit["counts"], fit$simulated), function(all) changes_along(by_node(all), tree))
+    }
+    stretched <- if (copies > 0L) stretch_branches(tree, counts, changes)
+    c(reconstruct(stretched$tree %||% tree, copies), list(misfits = stretched$misfits))
+  }, threads, "Reconstructing counts", call)
   list(
     counts = replace(by_node(fit$counts), !nodes_seen(counts, tree), NA),
     simulated = lapply(fit$simulated, by_node),
     rates = rlang::set_names(fit$rates, colnames(counts)),
-    dropped = rbind(matched$dropped, oversized), misfits = stretched$misfits
+    dropped = rbind(matched$dropped, oversized), misfits = fit$misfits
   )
 }
 

@@ -65,7 +65,7 @@ relative_rates <- function(gene_trees, lengths, tree, call = caller_env()) {
   list(
     sums = matrix(signif(replace(fit$rates, !is.finite(fit$rates), NA), 9L), nrow(tree$edge)),
     weights = signif(fit$weights, 9L),
-    dropped = rbind(genes$dropped, report_conflicts(names(gene_trees), fit$conflicts))
+    dropped = rbind(genes$dropped, report_conflicts(gene_trees, fit$conflicts, tree))
   )
 }
 

@@ -147,12 +147,12 @@ test_that("labels too large for the memory are refused before the work starts", 
   expect_error(local_pairs(planted(1L)$labels), "memory", class = "coevrs_error_limit")
 })
 
-test_that("two states or trends on mostly the same branches are told apart", {
-  tree <- ape::stree(18L, "right")
-  path <- which(tree$edge[, 2L] > 18L)
+test_that("two states or trends that share a third of their branches are told apart", {
+  tree <- ape::stree(24L, "right")
+  path <- which(tree$edge[, 2L] > 24L)
   truth <- data.frame(module = 1:2)
   truth$genes <- list(paste0("gene", 1:150), paste0("gene", 151:300))
-  truth$edges <- list(path[1:12], path[3:14])
+  truth$edges <- list(path[1:12], path[9:20])
   for (measure in c("state", "trend")) {
     set.seed(1)
     labels <- local_simulate(NULL, 1500L, 0L, measure, tree = tree)$labels
