@@ -24,7 +24,7 @@ use crate::rng::{stream, Stream};
 use crate::run::Run;
 
 const FIRST_TUNING: u64 = 3;
-/// What a pair gains at the very start, in units of log posterior: a little more than its prior costs.
+/// What a pair gains or loses in log posterior at the very start: a little more than its prior costs.
 const FIRST_BONUS: f64 = 14.0;
 const TARGET_SWAP_RATE: f64 = 0.3;
 const MEET_EVERY: Duration = Duration::from_millis(200);
@@ -126,15 +126,14 @@ impl Sampler {
         problem.power / (1.0 + rung as f64 * self.spacing)
     }
 
-    /// Where all pairs have one rate, the first to be found are the fastest, and the rate that suits
-    /// them can keep slower ones out for good. So pairs get a bonus, which fades over the first third
-    /// of the warm-up. Those that the data do not bear out then leave again.
+    /// A large tree adapts to the first pairs that join, and may then hold a wrong set for good. So
+    /// the first third of the warm-up leans against the likely mistake, less and less. Where rates
+    /// vary among pairs, that is a pair which fits only the raw tree. Where they do not, the fastest
+    /// pairs join first, and set a rate that keeps slower ones out.
     fn bonus(&self, problem: &Problem) -> f64 {
-        if problem.model.pair_gamma {
-            return 0.0;
-        }
+        let sign = if problem.model.pair_gamma { -1.0 } else { 1.0 };
         let left = 1.0 - 3.0 * self.iteration as f64 / problem.warm_up as f64;
-        problem.power * FIRST_BONUS * left.max(0.0)
+        sign * problem.power * FIRST_BONUS * left.max(0.0)
     }
 
     fn stream(&self, task: usize) -> Stream {
