@@ -48,12 +48,11 @@ local_problem <- function(labels, units, query, own_rates = TRUE, state = NULL,
   )
 }
 
-# The most complete genes come first, since a correlation's score tests each against those before
-# it. The rest of the order is a scramble of the labels.
+# A scramble of the labels, since random draws and samples go by a gene's place.
 gene_order <- function(values) {
   sums <- colSums(values * sin(seq_len(nrow(values))), na.rm = TRUE)
   scramble <- sin(1e3 * pmin(pmax(sums, -1e9), 1e9))
-  order(colSums(is.na(values)), scramble, order(order_names(colnames(values))))
+  order(scramble, order(order_names(colnames(values))))
 }
 
 # Continuous labels that were worked out from a few gains and losses are the same for all genes with

@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::rng::{stream, Stream};
 use crate::run::Run;
 
-/// Modules are compared with up to so many decoys for each gene, as far as they fit in so many labels.
+/// Modules are compared with so many decoys for each gene, or as many as fit in so many labels.
 const REFERENCE: (usize, usize) = (4, 10_000_000);
 /// Genes exchange their innovations within so many groups of like spread.
 const GROUPS: usize = 8;
@@ -47,9 +47,8 @@ impl<'a> Null<'a> {
             let rows = (labels.outer_iter().zip(&orders))
                 .flat_map(|(row, order)| Latent::new(row, order).z);
             let scores = Array2::from_shape_vec(labels.dim(), rows.collect()).expect("one shape");
-            let links =
-                (0..labels.nrows()).map(|unit| Link::fit(&scores, &rates.level, layout, unit));
-            let links = links.collect();
+            let link = |unit| Link::fit(&scores, &rates.level, layout, unit);
+            let links = (0..labels.nrows()).map(link).collect();
             (scores, links)
         });
         let null = Self {
@@ -73,13 +72,10 @@ impl<'a> Null<'a> {
 
     /// Any `labels`, made ready as the real ones were.
     pub fn table(&self, labels: Array2<f64>, run: &Run) -> Result<Table> {
-        let mut table = Table::new(labels, self.problem.own_rates, run)?;
+        let (own_rates, layout) = (self.problem.own_rates, &self.problem.layout);
+        let mut table = Table::new(labels, own_rates, run)?;
         if self.inherited.is_some() {
-            links::whiten(
-                &mut table.residuals,
-                &table.rates.level,
-                &self.problem.layout,
-            );
+            links::whiten(&mut table.residuals, &table.rates.level, layout);
         }
         Ok(table)
     }
@@ -91,10 +87,8 @@ impl<'a> Null<'a> {
             let labels = simulated.unwrap_or_else(|| self.dealt(&mut stream(2, copy as u64)));
             Table::new(labels, false, run)
         };
-        self.reference = (0..self.n_reference())
-            .into_par_iter()
-            .map(table)
-            .collect::<Result<_>>()?;
+        let copies = (0..self.n_reference()).into_par_iter();
+        self.reference = copies.map(table).collect::<Result<_>>()?;
         Ok(self)
     }
 
@@ -128,18 +122,13 @@ impl<'a> Null<'a> {
         let mut own = self.inherited.as_ref().map(|(scores, _)| scores.clone());
         for &unit in self.problem.layout.preorder() {
             let order = &self.orders[unit];
+            let draw = |gene: usize, rng: &mut Stream| {
+                let (mean, sd) = self.rates.of_gene(unit, gene);
+                (mean + sd * rng.sample::<f32, _>(StandardNormal), gene)
+            };
             let mut drawn = match &own {
                 Some(own) => self.inherit(unit, own, rng),
-                None => {
-                    let draw = |&gene: &u32| {
-                        let (mean, sd) = self.rates.of_gene(unit, gene as usize);
-                        (
-                            mean + sd * rng.sample::<f32, _>(StandardNormal),
-                            gene as usize,
-                        )
-                    };
-                    order.iter().map(draw).collect()
-                }
+                None => order.iter().map(|&gene| draw(gene as usize, rng)).collect(),
             };
             drawn.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
             for ((_, to), &from) in drawn.into_iter().zip(order) {

@@ -122,8 +122,12 @@ impl Genes {
             let [a, b] = [rows, columns].map(|genes| directions.select(Axis(0), genes));
             let least = correlation_at(NOTABLE_Z, units.len() as f64) as f32;
             let (products, width) = (a.dot(&b.t()), columns.len());
-            let cells = products.as_slice().expect("standard layout").iter();
-            for (cell, _) in cells.enumerate().filter(|(_, r)| r.abs() > least) {
+            let cells = products.as_slice().expect("standard layout");
+            // Most stretches hold nothing, which vector instructions see quickly.
+            let holds = |some: &[f32]| some.iter().fold(false, |any, r| any | (r.abs() > least));
+            let stretches = cells.chunks(32).enumerate().filter(|(_, some)| holds(some));
+            let near = stretches.flat_map(|(k, some)| 32 * k..32 * k + some.len());
+            for cell in near.filter(|&cell| cells[cell].abs() > least) {
                 let [i, j] = [cell / width, cell % width];
                 let terms = units.iter().map(|&u| self.term([rows[i], columns[j]], u));
                 best[[i, j]] = larger(best[[i, j]], Sums::total(terms).z() as f32);

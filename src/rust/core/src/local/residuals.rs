@@ -39,7 +39,7 @@ impl Residuals {
     /// Every gene's sums with `template`, which has a value for each of `units`.
     pub fn against(&self, template: &[f32], units: &[usize], weights: &[f64]) -> Vec<Sums> {
         // One array for each sum, so that the loop over genes is vectorised.
-        const TILE: usize = 512;
+        const TILE: usize = 2048;
         let mut all = Vec::with_capacity(self.means.ncols());
         for start in (0..self.means.ncols()).step_by(TILE) {
             let (width, mut sums) = (TILE.min(self.means.ncols() - start), [[0.0; TILE]; 8]);

@@ -9,6 +9,7 @@ use crate::local::model::normal::quantile;
 use crate::local::module::{best_of, Module};
 use crate::local::residuals::{correlation_at, effective_units};
 use crate::run::Run;
+use crate::simd::{vectorised, Width};
 
 /// The windows that cover the tree have at least this many units, and then half as many again.
 const SMALLEST_PIECE: usize = 8;
@@ -64,11 +65,15 @@ fn neighbourhoods(
     let cut = correlation_at(z.into(), n_units).min(0.999) as f32;
     let of_anchors = genes.select(Axis(1), &anchors);
     // The anchor is among its own neighbours.
-    let mut surplus = Array1::from_elem(anchors.len(), cut - 1.0);
+    let mut surplus = vec![cut - 1.0; anchors.len()];
     for tile in genes.axis_chunks_iter(Axis(1), TILE) {
-        for row in tile.t().dot(&of_anchors).rows() {
-            surplus.zip_mut_with(&row, |sum, &r| *sum += if r > cut { r - cut } else { 0.0 });
-        }
+        let products = tile.t().dot(&of_anchors);
+        vectorised!(Width::widest(), |_simd| {
+            for row in products.as_standard_layout().rows() {
+                let cells = surplus.iter_mut().zip(row.to_slice().expect("a row"));
+                cells.for_each(|(sum, &r)| *sum += if r > cut { r - cut } else { 0.0 });
+            }
+        });
     }
     // This slope turns a correlation into nats.
     let nats = |&sum: &f32| (n_units - 2.0) * f64::from(sum * cut / (1.0 - cut * cut));

@@ -133,12 +133,8 @@ pub fn fits(cx: Context, kind: Intervals, module: &Module, table: &Table) -> Vec
             high = bins.get(side.last + 1).map_or(f64::MAX, |_| high);
         }
         let (inside, outside) = side.weights(side.share_of_all(cx), 1.0);
-        let row = table
-            .labels
-            .row(side.unit)
-            .to_slice()
-            .expect("standard layout");
-        for (fit, &x) in fits.iter_mut().zip(row) {
+        let row = table.labels.row(side.unit).to_slice();
+        for (fit, &x) in fits.iter_mut().zip(row.expect("standard layout")) {
             let is_in = f32::from((x >= low) & (x <= high));
             *fit += is_in * inside + f32::from((x < low) | (x > high)) * outside;
         }
@@ -154,11 +150,9 @@ pub fn climb(cx: Context, kind: Intervals, mut module: Module) -> Option<Module>
         let mut least_gain = 0.0;
         if settled {
             sides.retain(|side| side.inside >= LEAST_SHARE * side.observed);
-            let own = sides
-                .iter()
-                .filter(|side| module.units.contains(&side.unit));
-            least_gain =
-                LEAST_GAIN * own.map(|side| side.gain).sum::<f64>() / module.units.len() as f64;
+            let is_own = |side: &&Side| module.units.contains(&side.unit);
+            let total: f64 = sides.iter().filter(is_own).map(|side| side.gain).sum();
+            least_gain = LEAST_GAIN * total / module.units.len() as f64;
         }
         let net = |side: &Side| {
             // Members that do what most other genes do on a unit do not agree there.
@@ -166,16 +160,11 @@ pub fn climb(cx: Context, kind: Intervals, mut module: Module) -> Option<Module>
             let gain = if is_usual { 0.0 } else { side.gain };
             (side.unit, gain - (side.cost + UNIT_COST).max(least_gain))
         };
-        let units = cx
-            .layout
-            .best_connected(&sides.iter().map(net).collect::<Vec<_>>(), 0.0);
+        let gains: Vec<(usize, f64)> = sides.iter().map(net).collect();
+        let units = cx.layout.best_connected(&gains, 0.0);
         sides.retain(|side| units.binary_search(&side.unit).is_ok());
-        if units.len() < 2 {
-            return None;
-        }
-
         let genes = members(cx, &sides, module.genes.len(), settled);
-        if genes.len() < 2 {
+        if genes.len() < 2 || units.len() < 2 {
             return None;
         }
         let steady =
@@ -219,10 +208,7 @@ fn members(cx: Context, sides: &[Side], so_far: usize, settled: bool) -> Vec<usi
             *seen += u16::from(code != MISSING);
         }
     }
-    let odds = ((n_genes - so_far + 1) as f32 / so_far as f32)
-        .ln()
-        .max(0.0);
-    (0..n_genes)
-        .filter(|&g| ratios[g] > odds && is_most(seen[g].into(), sides.len()))
-        .collect()
+    let odds = ((n_genes - so_far + 1) as f32 / so_far as f32).ln();
+    let belongs = |&g: &usize| ratios[g] > odds.max(0.0) && is_most(seen[g].into(), sides.len());
+    (0..n_genes).filter(belongs).collect()
 }

@@ -2,6 +2,8 @@
 //!
 //! The search looks for a [`Group`] of genes whose residuals all correlate alike.
 
+use std::iter::zip;
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::anchors;
@@ -13,7 +15,7 @@ use crate::local::evidence::genes_cost;
 use crate::local::measure::{Criterion, Measure, Series, Start};
 use crate::local::module::Module;
 use crate::local::observed::{is_constant, is_most, moments};
-use crate::local::residuals::{correlation_at, effective_units, FEWEST_UNITS};
+use crate::local::residuals::{correlation_at, effective_units, Sums, FEWEST_UNITS};
 use crate::local::rule::{Rule, RADIUS};
 use crate::local::table::Table;
 use crate::run::Run;
@@ -38,19 +40,18 @@ impl Measure for Correlation {
 
     /// Alternates between the best members for the units and the best units for the members.
     fn climb(&self, cx: Context, mut module: Module) -> Option<Module> {
-        module.genes = members(cx, &module);
-        module.rank = f64::NEG_INFINITY;
-        for _ in 0..MAX_STEPS {
+        for step in 0..MAX_STEPS {
             let before = module.clone();
-            module.units = cx
-                .layout
-                .best_connected(&unit_gains(cx, &module), cx.layout.unit_cost());
+            if step > 0 {
+                let gains = unit_gains(cx, &module);
+                module.units = cx.layout.best_connected(&gains, cx.layout.unit_cost());
+            }
             if module.units.len() < FEWEST_UNITS || module.genes.len() < 2 {
                 return None;
             }
             module.genes = members(cx, &module);
             module.rank = self.rank(cx, &module);
-            if module == before || module.rank <= before.rank.min(0.0) {
+            if step > 0 && (module == before || module.rank <= before.rank.min(0.0)) {
                 break;
             }
         }
@@ -130,11 +131,7 @@ fn unit_gains(cx: Context, module: &Module) -> Vec<(usize, f64)> {
     let spread = scales.iter().map(|own| own.1).sum::<f32>() / scales.len() as f32;
     let of_unit = |unit: usize| {
         let [means, doubts] = cx.table.residuals.on(unit);
-        let own = module
-            .genes
-            .iter()
-            .zip(&scales)
-            .filter(|(&gene, _)| !means[gene].is_nan());
+        let own = zip(&module.genes, &scales).filter(|(&gene, _)| !means[gene].is_nan());
         own.fold([0.0; 3], |[n, sum, squares], (&gene, (mean, sd))| {
             let x = f64::from((means[gene] - mean) * spread / sd + centre);
             [n + 1.0, sum + x, squares + x * x + f64::from(doubts[gene])]
@@ -143,9 +140,8 @@ fn unit_gains(cx: Context, module: &Module) -> Vec<(usize, f64)> {
     let units: Vec<[f64; 3]> = (0..cx.layout.n_units()).map(of_unit).collect();
     let mean = |of: &dyn Fn(usize, [f64; 3]) -> f64| {
         let own = module.units.iter().filter(|&&unit| units[unit][0] >= 2.0);
-        moments(&own.map(|&unit| of(unit, units[unit])).collect::<Vec<_>>())
-            .0
-            .max(0.01)
+        let values: Vec<f64> = own.map(|&unit| of(unit, units[unit])).collect();
+        moments(&values).0.max(0.01)
     };
     let own = mean(&|_, [n, sum, squares]| (squares - sum * sum / n) / (n - 1.0)).min(1.0);
     let shared = mean(&|_, [n, sum, _]| (sum * sum / n - own) / n);
@@ -162,10 +158,8 @@ fn unit_gains(cx: Context, module: &Module) -> Vec<(usize, f64)> {
         let together = left / noise + n * noise.ln() + (n * ratio).ln_1p();
         // Independent residuals have a variance near 1.
         let variance = (squares / n).max(0.5);
-        (
-            unit,
-            (squares / variance + n * variance.ln() - together) / 2.0,
-        )
+        let apart = squares / variance + n * variance.ln();
+        (unit, (apart - together) / 2.0)
     };
     units.iter().enumerate().map(gain).collect()
 }
@@ -198,12 +192,12 @@ impl Criterion for Correlation {
     }
 
     fn worst(&self, gene: &Series, others: &[Series], _: f64) -> f64 {
-        let dot = |x: &[f64], y: &[f64]| std::iter::zip(x, y).map(|(x, y)| x * y).sum::<f64>();
+        let dot = |x: &[f64], y: &[f64]| zip(x, y).map(|(x, y)| x * y).sum::<f64>();
         let spearman = |other: &Series| {
             if let (Some(x), Some(y)) = (&gene.prepared, &other.prepared) {
                 return dot(x, y);
             }
-            let pairs = std::iter::zip(&gene.labels, &other.labels);
+            let pairs = zip(&gene.labels, &other.labels);
             let (x, y): (Vec<f64>, Vec<f64>) = pairs.filter(|(x, y)| !(*x - *y).is_nan()).unzip();
             if x.len() < 3 {
                 return f64::NAN;
@@ -222,21 +216,12 @@ impl Criterion for Correlation {
 
     fn deviations(&self, rule: &Rule, genes: &[usize]) -> Vec<f64> {
         let centre = rule.centre();
-        let (centre_mean, centre_sd) = moments(&centre);
+        // The correlation of two genes that each follow the centre so closely is about the limit.
         rule.by_gene(genes, |labels| {
-            if is_constant(labels) {
-                return f64::NAN;
-            }
             let (mean, sd) = moments(labels);
-            let gap =
-                |(x, c): (&f64, &f64)| ((x - mean) / sd - (c - centre_mean) / centre_sd).powi(2);
-            let gaps = labels
-                .iter()
-                .zip(&centre)
-                .map(gap)
-                .filter(|gap| !gap.is_nan());
-            let observed = labels.iter().filter(|x| !x.is_nan()).count() as f64;
-            gaps.sum::<f64>() / observed / (2.0 * RADIUS * RADIUS * rule.limit)
+            let term = |(&c, x)| Sums::term([c as f32, 0.0], [((x - mean) / sd) as f32, 0.0], 1.0);
+            let r = Sums::total(zip(&centre, labels).map(term)).correlation();
+            (1.0 - r) / (RADIUS * RADIUS * rule.limit) / f64::from(!is_constant(labels))
         })
     }
 
