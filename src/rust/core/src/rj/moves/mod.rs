@@ -41,6 +41,11 @@ impl Chain<'_, '_> {
         self.jump_pair_rates();
         if let Some(candidates) = candidates {
             self.move_pairs(candidates);
+            for _ in 1..self.n_rounds(candidates) {
+                self.work.load(self.state);
+                self.move_pair_parameters(tuning, adapt);
+                self.move_pairs(candidates);
+            }
         }
     }
 

@@ -38,6 +38,9 @@ pub const ON_PAIRS: [Move; 10] = [
 pub const ON_HELICES: [Move; 2] = [Move::Jump, Move::Stack];
 const TRIES_ON_HELICES: usize = 8;
 
+const TRIES_PER_TAXON: usize = 8;
+const MOST_ROUNDS: usize = 5;
+
 #[derive(Clone, Copy)]
 struct Scored {
     pair: Pair,
@@ -89,10 +92,21 @@ impl Chain<'_, '_> {
         }
     }
 
+    fn tries_on_helices(&self) -> usize {
+        usize::from(self.problem.pairing.stacking) * TRIES_ON_HELICES
+    }
+
+    /// How often an iteration moves the pairs and their parameters. A large tree lets a pair come or
+    /// go only now and then, so where the moves are cheap beside a tour, they are repeated.
+    pub fn n_rounds(&self, candidates: &Candidates) -> usize {
+        let tries = candidates.attempts() * (1 + self.tries_on_helices());
+        (TRIES_PER_TAXON * self.problem.alignment.n_taxa() / tries).clamp(1, MOST_ROUNDS)
+    }
+
     /// This leaves the state's log-likelihood right.
     pub fn move_pairs(&mut self, candidates: &Candidates) {
         let pairs = std::mem::take(&mut self.state.pairs);
-        let on_helices = usize::from(self.problem.pairing.stacking) * TRIES_ON_HELICES;
+        let on_helices = self.tries_on_helices();
         let mut matching = self.matching(candidates);
         matching.set(&pairs);
         for _ in 0..candidates.attempts() {

@@ -189,42 +189,51 @@ impl Chain<'_, '_> {
         self.state.tree.map_lengths(|length| length * stretch);
     }
 
+    /// Moves one block, and returns the log-likelihood of the columns that it affects.
+    fn move_block(&mut self, owner: Owner, fitted: &mut Fitted, adapt: bool) -> f64 {
+        let of_pairs = owner == Owner::Pairs;
+        if of_pairs && self.state.pairs.is_empty() {
+            // The first pairs of a warm-up choose a mode, so they must not meet a freak draw.
+            if !adapt {
+                self.redraw_pair_parameters();
+            }
+            return 0.0;
+        }
+        // Repeats make the sites' passes cheap, and only the cold chain's draws count.
+        let is_worth_more = !of_pairs && self.power == self.problem.power;
+        let (mut outcomes, mut ln_likelihood) = (Vec::new(), 0.0);
+        self.explore(owner, |x, mut target, rng| {
+            let mut height = target(x);
+            let n_steps = match is_worth_more {
+                true => 1 + 3 * x.len() / 2,
+                false => 2 + x.len() / 3,
+            };
+            for _ in 0..n_steps {
+                outcomes.push(fitted.step((x, &mut height), &mut target, rng, adapt));
+            }
+            ln_likelihood = height.1;
+        });
+        let kind = if of_pairs {
+            Move::PairParameters
+        } else {
+            Move::SiteParameters
+        };
+        for accepted in outcomes {
+            self.tally.record(kind, accepted);
+        }
+        ln_likelihood
+    }
+
+    pub fn move_pair_parameters(&mut self, tuning: &mut Tuning, adapt: bool) {
+        let fitted = tuning.0.last_mut().expect("the pairs' block comes last");
+        self.move_block(Owner::Pairs, fitted, adapt);
+    }
+
     /// Moves every block. Without pairs, this leaves the state's log-likelihood right.
     pub fn move_parameters(&mut self, tuning: &mut Tuning, adapt: bool) {
-        let mut of_parts = 0.0;
-        for (owner, fitted) in owners(self.problem).zip(&mut tuning.0) {
-            let of_pairs = owner == Owner::Pairs;
-            if of_pairs && self.state.pairs.is_empty() {
-                // The first pairs of a warm-up choose a mode, so they must not meet a freak draw.
-                if !adapt {
-                    self.redraw_pair_parameters();
-                }
-                continue;
-            }
-            // Repeats make the sites' passes cheap, and only the cold chain's draws count.
-            let is_worth_more = !of_pairs && self.power == self.problem.power;
-            let mut outcomes = Vec::new();
-            self.explore(owner, |x, mut target, rng| {
-                let mut height = target(x);
-                let n_steps = match is_worth_more {
-                    true => 1 + 3 * x.len() / 2,
-                    false => 2 + x.len() / 3,
-                };
-                for _ in 0..n_steps {
-                    outcomes.push(fitted.step((x, &mut height), &mut target, rng, adapt));
-                }
-                of_parts += height.1;
-            });
-            let kind = if of_pairs {
-                Move::PairParameters
-            } else {
-                Move::SiteParameters
-            };
-            for accepted in outcomes {
-                self.tally.record(kind, accepted);
-            }
-        }
-        self.state.ln_likelihood = of_parts;
+        let blocks = owners(self.problem).zip(&mut tuning.0);
+        let values = blocks.map(|(owner, fitted)| self.move_block(owner, fitted, adapt));
+        self.state.ln_likelihood = values.sum();
         if !self.problem.free_lengths {
             let likelihood = &mut self.work.likelihood;
             likelihood.set_parameters(Scope::ALL, &self.state.parameters);
