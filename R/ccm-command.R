@@ -82,6 +82,7 @@ ccm_command <- function(args = commandArgs(trailingOnly = TRUE)) {
   invisible(write_evolccm(scan, genes, newick, paths, flags$show_nans))
 }
 
+# By hand, since a parser's package would be a dependency for twenty lines, with errors of its own.
 parse_flags <- function(args, call = caller_env()) {
   refuse <- function(problem) {
     stop_coevrs("argument", c(problem, i = "{.code --help} lists the flags."), call, caller_env())

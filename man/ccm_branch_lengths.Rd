@@ -36,8 +36,8 @@ vary from gene to gene. It also gives lengths to a tree that has none.
 }
 \details{
 Give it the whole table: a few genes say little about a branch, which then stays near its given
-length. That counts as at least 1\% of the mean, since clones still differ in their genes, but
-internal branches of length zero stay so.
+length. A given length counts as at least 1\% of the mean, since clones still differ in their
+genes, but internal branches of length zero stay so.
 }
 \examples{
 set.seed(1)

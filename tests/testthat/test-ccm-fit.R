@@ -17,17 +17,26 @@ test_that("estimates minimise the stated objective, and errors come from its Hes
   }
 })
 
-test_that("a gene that differs among clones leaves a community's fit exact", {
-  data <- with_clones(simulated_genes(4L, 25L), 1e-4)
-  data$profiles[, "d"] <- withr::with_seed(1L, stats::rbinom(75L, 1L, 0.5))
-  fit <- ccm_fit(data$profiles, data$tree)
-  expect_gt(fit$alpha[["d"]], 6)
-  objective <- objective_of(fit)
-  theta <- unname(coef(fit))
-  expect_lt(max(abs(slope_of(objective, theta))), 1e-3)
-  expect_equal(fit$objective, objective(theta))
-  errors <- sqrt(diag(solve(stats::optimHess(theta, objective))))
-  expect_lt(max(abs(sqrt(diag(vcov(fit))) / errors - 1)), 0.02)
+test_that("genes that differ among clones leave a large fit exact", {
+  expect_exact <- function(n_tips, length, miscalled) {
+    data <- with_clones(simulated_genes(9L, n_tips, t(utils::combn(4L, 2L)), 0.5), length)
+    data$profiles[miscalled, 1:4] <- 1L - data$profiles[miscalled, 1:4]
+    fit <- ccm_fit(data$profiles, data$tree)
+    expect_gt(min(fit$alpha[1:4]), 6)
+    objective <- objective_of(fit)
+    theta <- unname(coef(fit))
+    expect_equal(fit$objective, objective(theta))
+    for (k in c(1:4, 20L)) {
+      step <- replace(0 * theta, k, 0.01)
+      rise <- c(objective(theta + step), objective(theta - step)) - fit$objective
+      expect_lt(abs(diff(rise)) / 0.02, 2e-3)
+      expect_equal(sum(rise) / 1e-4, solve(vcov(fit))[k, k], tolerance = 0.04)
+    }
+  }
+  expect_exact(12L, 1e-4, c(1L, 17L, 30L))
+  skip_on_cran()
+  # Here the slowed genes make a false minimum.
+  expect_exact(30L, 1e-5, c(1L, 17L, 50L))
 })
 
 test_that("one gene without a penalty has ape's rates", {

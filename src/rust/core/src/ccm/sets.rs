@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::fit::{fit, fit_from, ratio_tests, refine, Effort, Fit, Problem, Question};
+use super::fit::{fit, fit_from, ratio_tests, refined, Effort, Fit, Found, Problem, Question};
 use super::model::reordered;
 use super::study::Study;
 use crate::error::Result;
@@ -74,10 +74,27 @@ impl Set {
     }
 }
 
-fn report(study: &Study, sets: &[Set], fits: Vec<Fit>) -> Vec<Estimate> {
-    (sets.iter().zip(fits))
-        .map(|(set, fit)| set.report(study, fit))
+fn report(study: &Study, sets: &[Set], found: Vec<Found>) -> Vec<Estimate> {
+    (sets.iter().zip(found))
+        .map(|(set, found)| set.report(study, found.exact()))
         .collect()
+}
+
+/// The minima of `problems`. `search` gets a batch of them, and the place of its first.
+fn in_batches<'a>(
+    study: &Study,
+    problems: &[Problem<'a>],
+    search: impl Fn(&[Problem<'a>], usize) -> Result<Vec<Fit>> + Sync,
+    run: &Run,
+) -> Result<Vec<Found<'a>>> {
+    run.expect(problems.len());
+    let size = study.batch_size(problems.first().map_or(1, |problem| problem.genes.len()));
+    let batches = problems.par_chunks(size).enumerate().map(|(k, batch)| {
+        refined(study, batch, |batch| search(batch, k * size), run)
+            .inspect(|_| run.advance(batch.len()))
+    });
+    let batches = batches.collect::<Result<Vec<_>>>()?;
+    Ok(batches.into_iter().flatten().collect())
 }
 
 /// Fits each set from every start, with the caller's parameters `fixed` at zero. With `test`,
@@ -93,31 +110,25 @@ pub fn estimate(
         .map(|set| fixed.iter().map(|&k| set.places[k]).collect())
         .collect();
     let problems = sets.iter().zip(&held).map(|(set, fixed)| Problem {
-        genes: &set.genes,
         fixed,
+        ..Problem::free(&set.genes)
     });
     let problems: Vec<Problem> = problems.collect();
-    run.expect(sets.len());
-    let size = study.batch_size(problems.first().map_or(1, |problem| problem.genes.len()));
-    let batches = problems.par_chunks(size).map(|batch| {
-        fit(study, batch.iter().copied(), Effort::Thorough, run)
-            .inspect(|_| run.advance(batch.len()))
-    });
-    let mut fits = batches.collect::<Result<Vec<_>>>()?.concat();
+    let search = |batch: &[Problem], _| fit(study, batch.iter().copied(), Effort::Thorough, run);
+    let found = in_batches(study, &problems, search, run)?;
     let (mut places, mut questions) = (Vec::new(), Vec::new());
     for (s, set) in sets.iter().enumerate().filter(|_| test) {
         for k in (2 * set.genes.len()..set.places.len()).filter(|k| !fixed.contains(k)) {
             places.push((s, k));
             questions.push(Question {
-                problem: problems[s],
-                fit: &fits[s],
+                problem: found[s].problem,
+                fit: &found[s].searched,
                 parameter: set.places[k],
             });
         }
     }
     let p_values = ratio_tests(study, &questions, Effort::Thorough, run)?;
-    refine(study, &problems, &mut fits, run)?;
-    let mut estimates = report(study, sets, fits);
+    let mut estimates = report(study, sets, found);
     for ((s, k), p) in places.into_iter().zip(p_values) {
         estimates[s].p_values[k] = p;
     }
@@ -137,7 +148,14 @@ pub fn descend(study: &Study, sets: &[Set], starts: &[f64], run: &Run) -> Result
             }
             theta
         });
-    let mut fits = fit_from(study, problems.iter().copied().zip(starts), run)?;
-    refine(study, &problems, &mut fits, run)?;
-    Ok(report(study, sets, fits))
+    let starts: Vec<Vec<f64>> = starts.collect();
+    let search = |batch: &[Problem], first: usize| {
+        let starts = starts[first..].iter().cloned();
+        fit_from(study, batch.iter().copied().zip(starts), run)
+    };
+    Ok(report(
+        study,
+        sets,
+        in_batches(study, &problems, search, run)?,
+    ))
 }

@@ -61,12 +61,6 @@ impl Gene {
             profile,
         }
     }
-
-    /// The length over which the gene, alone, has long forgotten its state: to a share of e⁻⁵⁰.
-    pub fn horizon(&self) -> f64 {
-        let [rate, bias] = self.alone;
-        50.0 / (2.0 * rate.exp() * bias.cosh())
-    }
 }
 
 #[derive(Debug, Clone)]

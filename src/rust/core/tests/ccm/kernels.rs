@@ -197,7 +197,9 @@ fn a_slowed_gene_changes_the_likelihood_little_and_keeps_its_gradient_true() {
             (value, slope.sum::<f64>())
         };
         let [exact, rough] = [Accuracy::Exact, Accuracy::Rough].map(|kind| along(kind, 0.0));
-        assert!((exact.0 - rough.0).abs() < 0.05, "{exact:?} {rough:?}");
+        let error = (exact.0 - rough.0).abs();
+        assert!(error < 0.05, "{exact:?} {rough:?}");
+        assert!(horizon > 0.1 || error > 1e-3, "nothing was slowed: {error}");
         let [above, below] = [1e-3, -1e-3].map(|step| along(Accuracy::Rough, step).0);
         let slope = (above - below) / 2e-3;
         assert!((slope - rough.1).abs() < 0.01, "{slope} {rough:?}");

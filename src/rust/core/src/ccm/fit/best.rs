@@ -86,7 +86,7 @@ pub fn fit<'a>(
         .into_iter()
         .map(|(k, point)| (k, (problems[k], point.x)));
     let (owners, points): (Vec<usize>, _) = rivals.unzip();
-    for (k, fit) in owners.into_iter().zip(settle(study, points, run)?) {
+    for (k, fit) in owners.into_iter().zip(confirm(study, points, run)?) {
         if fit.value < fits[k].value - margin(problems[k]) || !fits[k].value.is_finite() {
             fits[k] = fit;
         }
@@ -104,7 +104,7 @@ pub fn fit_from<'a>(
         |(problem, start)| Search::new(problem, start, starts::inverse_hessian(study, problem));
     let mut searches: Vec<Search> = starts.map(search).collect();
     drive(study, &mut searches, Accuracy::Rough, run)?;
-    settle(
+    confirm(
         study,
         searches
             .into_iter()
@@ -112,4 +112,13 @@ pub fn fit_from<'a>(
             .collect(),
         run,
     )
+}
+
+/// A community's Hessian would be too dear on the exact objective.
+fn confirm(study: &Study, points: Vec<(Problem, Vec<f64>)>, run: &Run) -> Result<Vec<Fit>> {
+    let accuracy = match points.first() {
+        Some((problem, _)) if problem.is_community() => Accuracy::Rough,
+        _ => Accuracy::Exact,
+    };
+    settle(study, points, accuracy, run)
 }

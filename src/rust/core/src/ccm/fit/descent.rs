@@ -69,11 +69,6 @@ impl Descent {
         std::iter::zip(&self.best.x, &self.step).map(|(x, step)| x + step)
     }
 
-    /// The change in the objective that its gradient predicts for the next step.
-    pub fn slope(&self) -> f64 {
-        dot(&self.best.gradient, &self.step)
-    }
-
     /// Takes the objective at [`Self::point`], and says whether there is a next point.
     pub fn report(&mut self, value: f64, gradient: &[f64]) -> bool {
         let finite = value.is_finite() && gradient.iter().all(|g| g.is_finite());
@@ -84,7 +79,7 @@ impl Descent {
         if finite && started {
             self.learn_curvature(gradient);
         }
-        let slope = self.slope();
+        let slope = dot(&self.best.gradient, &self.step);
         let length = max_norm(self.step.iter().copied());
         if finite && value <= self.best.value + SUFFICIENT * slope + NOISE * value.abs() {
             for (x, step) in self.best.x.iter_mut().zip(&self.step) {

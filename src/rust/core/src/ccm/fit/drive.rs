@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::problem::Problem;
 use crate::ccm::likelihood::Accuracy;
 use crate::ccm::model::n_parameters;
 use crate::ccm::study::Study;
@@ -20,7 +21,7 @@ pub fn expect_evaluations(n_genes: usize, run: &Run) {
 
 /// Something that needs the penalised objective of one set of genes at a sequence of points.
 pub trait Job: Send {
-    fn genes(&self) -> &[usize];
+    fn problem(&self) -> Problem<'_>;
 
     fn point(&self, theta: &mut [f64]);
 
@@ -33,7 +34,7 @@ pub fn drive<J: Job>(study: &Study, jobs: &mut [J], accuracy: Accuracy, run: &Ru
     let Some(first) = jobs.first() else {
         return Ok(());
     };
-    let batch = study.batch_size(first.genes().len());
+    let batch = study.batch_size(first.problem().genes.len());
     // Equal shares, so that the last is not a stub that leaves most lanes idle.
     let share = jobs.len().div_ceil((jobs.len() / batch).max(1));
     jobs.par_chunks_mut(share)
@@ -41,7 +42,7 @@ pub fn drive<J: Job>(study: &Study, jobs: &mut [J], accuracy: Accuracy, run: &Ru
 }
 
 fn drive_lanes<J: Job>(study: &Study, jobs: &mut [J], accuracy: Accuracy, run: &Run) -> Result<()> {
-    let n_genes = jobs[0].genes().len();
+    let n_genes = jobs[0].problem().genes.len();
     let size = n_parameters(n_genes);
     let mut kernel = study.setting.kernel(n_genes, accuracy);
     let mut waiting = jobs.iter_mut();
@@ -58,9 +59,9 @@ fn drive_lanes<J: Job>(study: &Study, jobs: &mut [J], accuracy: Accuracy, run: &
             if slot.is_none() {
                 *slot = waiting.next().inspect(|job| {
                     profiles.clear();
-                    profiles.extend(job.genes().iter().map(|&g| &study.genes[g].profile));
+                    profiles.extend(job.problem().genes.iter().map(|&g| &study.genes[g].profile));
                     kernel.set_genes(lane, &profiles);
-                    kernel.set_horizons(&mut job.genes().iter().map(|&g| study.genes[g].horizon()));
+                    kernel.set_horizons(&mut job.problem().horizons(study));
                 });
             }
             if let Some(job) = slot {
@@ -81,7 +82,7 @@ fn drive_lanes<J: Job>(study: &Study, jobs: &mut [J], accuracy: Accuracy, run: &
             let Some(job) = slot else { continue };
             let mut value = -kernel.result(lane, &mut gradient);
             for (k, slope) in gradient.iter_mut().enumerate() {
-                let (centre, weight) = study.penalty_on(job.genes(), k);
+                let (centre, weight) = study.penalty_on(job.problem().genes, k);
                 value += weight * (theta[k] - centre).powi(2);
                 *slope = 2.0 * weight * (theta[k] - centre) - *slope;
             }

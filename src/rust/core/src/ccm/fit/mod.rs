@@ -2,7 +2,7 @@
 //!
 //! Each set descends from its genes' separate fits. The Hessian then confirms the minimum and gives
 //! the standard errors. The objective can have several minima, so further starts follow.
-//! A community does all that on a rough objective, and [`refine`] ends it on the exact one.
+//! A community does all that on a rough objective, and [`refined`] ends it on the exact one.
 
 mod alone;
 mod best;
@@ -10,6 +10,7 @@ mod descent;
 mod drive;
 mod problem;
 mod ratio;
+mod refine;
 mod search;
 mod settle;
 mod starts;
@@ -17,4 +18,4 @@ mod starts;
 pub use best::{fit, fit_from, Effort};
 pub use problem::{Fit, Problem};
 pub use ratio::{ratio_tests, Question};
-pub use settle::refine;
+pub use refine::{refined, Found};

@@ -3,6 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use crate::ccm::lanes;
+use crate::ccm::study::Study;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Problem<'a> {
@@ -10,11 +11,26 @@ pub struct Problem<'a> {
     pub genes: &'a [usize],
     /// The parameters that are held at zero.
     pub fixed: &'a [usize],
+    /// A rough objective slows a gene on a branch that is over this many times as long as the gene,
+    /// alone, takes to forget its state.
+    pub memory: f64,
 }
 
 impl<'a> Problem<'a> {
     pub fn free(genes: &'a [usize]) -> Self {
-        Self { genes, fixed: &[] }
+        Self {
+            genes,
+            fixed: &[],
+            memory: f64::INFINITY,
+        }
+    }
+
+    /// For each gene, the length beyond which it is slowed.
+    pub fn horizons<'b>(self, study: &'b Study) -> impl Iterator<Item = f64> + use<'a, 'b> {
+        self.genes.iter().map(move |&gene| {
+            let [rate, bias] = study.genes[gene].alone;
+            self.memory / (2.0 * rate.exp() * bias.cosh())
+        })
     }
 
     /// Whether the set is too large for the vector lanes.

@@ -55,12 +55,6 @@ impl<'a, 'b> Search<'a, 'b> {
         self.descent.best
     }
 
-    /// The end of the step that was too short to take, and the objective that is expected there.
-    pub fn foreseen(self) -> (Vec<f64>, f64) {
-        let value = self.descent.best.value + self.descent.slope() / 2.0;
-        (self.descent.point().collect(), value)
-    }
-
     /// Whether the search is away from the known minimum.
     pub fn strayed(&self) -> bool {
         !self.known.is_some_and(|known| self.nears(known))
@@ -73,8 +67,8 @@ impl<'a, 'b> Search<'a, 'b> {
 }
 
 impl Job for Search<'_, '_> {
-    fn genes(&self) -> &[usize] {
-        self.problem.genes
+    fn problem(&self) -> Problem<'_> {
+        self.problem
     }
 
     fn point(&self, theta: &mut [f64]) {

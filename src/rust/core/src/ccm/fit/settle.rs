@@ -13,19 +13,20 @@ use crate::error::Result;
 use crate::run::Run;
 
 /// A fit has converged when its Hessian is positive definite and the Newton step is this short.
-const CONFIRMED: f64 = 2e-3;
-const MAX_ROUNDS: usize = 6;
+pub const CONFIRMED: f64 = 2e-3;
+pub const MAX_ROUNDS: usize = 6;
 /// The step of the forward differences of the gradient.
 const DIFFERENCE: f64 = 1e-5;
 /// How far to step off a saddle.
 const STRIDE: f64 = 0.3;
 
 /// Confirms each point as a minimum, descending further from those that are not.
-pub fn settle(study: &Study, points: Vec<(Problem, Vec<f64>)>, run: &Run) -> Result<Vec<Fit>> {
-    let accuracy = match points.first() {
-        Some((problem, _)) if problem.is_community() => Accuracy::Rough,
-        _ => Accuracy::Exact,
-    };
+pub fn settle(
+    study: &Study,
+    points: Vec<(Problem, Vec<f64>)>,
+    accuracy: Accuracy,
+    run: &Run,
+) -> Result<Vec<Fit>> {
     let mut fits = examine(study, &points, accuracy, run)?;
     for _ in 1..MAX_ROUNDS {
         let open = fits
@@ -49,25 +50,18 @@ pub fn settle(study: &Study, points: Vec<(Problem, Vec<f64>)>, run: &Run) -> Res
     Ok(fits)
 }
 
-/// Takes each community from the minimum of its rough objective to that of the exact one. That is
-/// so near that it keeps its Hessian.
-pub fn refine(study: &Study, problems: &[Problem], fits: &mut [Fit], run: &Run) -> Result<()> {
-    let communities = std::iter::zip(problems, fits).filter(|(problem, _)| problem.is_community());
-    let (mut searches, fits): (Vec<Search>, Vec<&mut Fit>) = communities
-        .map(|(&problem, fit)| {
-            let (size, start) = (fit.theta.len(), fit.theta.clone());
-            // One that has not converged only takes the exact objective where it stands.
-            let inverse = fit.covariance.clone().filter(|_| fit.converged);
-            let inverse = inverse.unwrap_or_else(|| DMatrix::zeros(size, size));
-            (Search::within(CONFIRMED, problem, start, inverse), fit)
-        })
-        .unzip();
-    drive(study, &mut searches, Accuracy::Exact, run)?;
-    for (search, fit) in searches.into_iter().zip(fits) {
-        (fit.theta, fit.value) = search.foreseen();
-        fit.converged &= fit.value.is_finite();
-    }
-    Ok(())
+/// The exact objective at `x`, and its gradient in the free parameters.
+pub fn read(study: &Study, problem: Problem, x: &[f64], run: &Run) -> Result<(f64, DVector<f64>)> {
+    let (n, mut out) = (x.len(), vec![0.0; x.len() + 1]);
+    let probe = Probe {
+        problem,
+        x,
+        moved: n,
+        out: &mut out,
+    };
+    drive(study, &mut [probe], Accuracy::Exact, run)?;
+    problem.fixed.iter().for_each(|&k| out[k] = 0.0);
+    Ok((out[n], DVector::from_column_slice(&out[..n])))
 }
 
 /// Measures the objective, its gradient and its Hessian at each point.
@@ -84,7 +78,7 @@ fn examine(
         let all = readings.chunks_exact_mut(size).enumerate();
         let free = all.filter(|(moved, _)| !problem.fixed.contains(moved));
         probes.extend(free.map(|(moved, out)| Probe {
-            genes: problem.genes,
+            problem: *problem,
             x,
             moved,
             out,
@@ -165,15 +159,15 @@ fn way_down<'a>(problem: Problem<'a>, fit: &Fit) -> Search<'a, 'static> {
 
 /// One reading of the gradient and then the objective, with parameter `moved` (if any) nudged.
 struct Probe<'a> {
-    genes: &'a [usize],
+    problem: Problem<'a>,
     x: &'a [f64],
     moved: usize,
     out: &'a mut [f64],
 }
 
 impl Job for Probe<'_> {
-    fn genes(&self) -> &[usize] {
-        self.genes
+    fn problem(&self) -> Problem<'_> {
+        self.problem
     }
 
     fn point(&self, theta: &mut [f64]) {
