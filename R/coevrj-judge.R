@@ -151,13 +151,13 @@ split_goal <- function(fit) {
 
 # The iterations for which a run that has converged may go on, for the sake of its least precise
 # split; up to four times as many while that is far from its goal. An iteration costs a quarter of a
-# nanosecond for each byte of a chain's caches. A clock would make the result depend on the machine.
+# nanosecond for each byte of a chain's likelihood. A clock would make results depend on the machine.
 refining_iterations <- function(fit) {
   spec <- fit$spec
   if (spec$pair_model != "none" || !spec$free_topology) {
     return(0)
   }
-  min(3e4, 6e10 / (rs_rj_cache_bytes(spec) * (1 + spec$chains) / 2))
+  min(3e4, 6e10 / (rs_rj_cache_bytes(spec)[[1L]] * (1 + spec$chains) / 2))
 }
 
 # The `key`, `probability` and Monte Carlo standard `error` of each pair, from the means of batches.

@@ -76,7 +76,7 @@ check_coevrj_memory <- function(fit, call) {
   chains <- fit$spec$chains * if (has_workers()) 1L else length(fit$runs)
   draws <- length(fit$runs) * fit$max_draws * 32 * length(fit$taxa)
   check_memory(
-    chains * rs_rj_cache_bytes(fit$spec) + draws, "This analysis",
+    chains * sum(rs_rj_cache_bytes(fit$spec)) + draws, "This analysis",
     "Use fewer {.arg chains}, {.arg runs}, sequences or sites.", call
   )
 }

@@ -74,7 +74,8 @@ test_that("the quick goal stops for the pairs, and the trees own up to it", {
   expect_silent(summary(quick))
   expect_match(plot(quick, "tree")$labels$caption, "tree has NOT CONVERGED")
   expect_null(plot(quick)$labels$caption)
-  expect_no_warning(coevrj_consensus(coevrj_resume(quick, coevrj_until())))
+  resumed <- expect_no_warning(coevrj_resume(quick, coevrj_until()))
+  expect_silent(coevrj_consensus(resumed))
 })
 
 test_that("one pair on which the runs differ holds up the quick goal, however many agree", {

@@ -56,6 +56,7 @@ test_that("a pair needs enough sequences, and gaps that come together", {
   }
   expect_identical(is_sampled(), rep(c(FALSE, TRUE), c(2L, 4L)))
   expect_true(all(is_sampled(min_sequences = 0, min_overlap = 0)))
+  expect_identical(coevolved_fit$spec$min_overlap, 0.75)
 })
 
 test_that("stacking finds more of a real RNA's pairs, and no false ones", {

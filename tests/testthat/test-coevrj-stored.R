@@ -35,6 +35,9 @@ test_that("folders of 0.3.0 carry on as their fits do, from any stage", {
       dir = dir
     ))
     expect_identical(again$runs, expected$runs)
+    expect_equal(again$spec[c("min_overlap", "min_sequences", "stacking")], list(0, 0L, FALSE),
+      ignore_attr = TRUE
+    )
   }
 })
 

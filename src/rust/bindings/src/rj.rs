@@ -8,7 +8,7 @@ use coevrs_core::rj::model::{
     CoevProfile, Key, Model, Name, Pair, PairModel, Parameters, Prior, ProfilePrior, SiteModel,
 };
 use coevrs_core::rj::pairing::{Evidence, Pairing};
-use coevrs_core::rj::problem::{cache_bytes, Problem};
+use coevrs_core::rj::problem::{cache_bytes, sketch_bytes, Problem};
 use coevrs_core::rj::sampler::{advance, Draw, Leg, Sampler};
 use coevrs_core::rj::simulate::simulate;
 use coevrs_core::rj::splits::Sample;
@@ -204,9 +204,14 @@ fn rs_rj_advance(spec: List, states: List, indices: &[i32], leg: List, run: List
     })
 }
 
+/// The memory of one chain's likelihood, and that of its sketch.
 #[extendr]
-fn rs_rj_cache_bytes(spec: List) -> f64 {
-    cache_bytes(&alignment(&spec), model(&spec)) as f64
+fn rs_rj_cache_bytes(spec: List) -> Vec<f64> {
+    let alignment = alignment(&spec);
+    vec![
+        cache_bytes(&alignment, model(&spec)) as f64,
+        sketch_bytes(&alignment) as f64,
+    ]
 }
 
 /// The log-likelihood of each site alone, and of each of `pairs`.

@@ -32,7 +32,12 @@ pub struct Problem {
     pub width: Width,
 }
 
-/// About the most memory that the caches of one chain take.
+/// The sketch of one chain has three partials of four single-precision numbers for each taxon.
+pub fn sketch_bytes(alignment: &Alignment) -> usize {
+    48 * alignment.n_patterns() * alignment.n_taxa()
+}
+
+/// About the most memory that the likelihood of one chain takes.
 pub fn cache_bytes(alignment: &Alignment, model: Model) -> usize {
     let site_bytes = match model.sites {
         SiteModel::JukesCantor => 32,
@@ -40,8 +45,6 @@ pub fn cache_bytes(alignment: &Alignment, model: Model) -> usize {
     };
     // Trials, passes and repeats take more partials than the one at each node.
     let mut bytes = site_bytes * alignment.n_patterns() * (25 + 5 * alignment.n_taxa() / 4);
-    // The sketch has three partials of four single-precision numbers for each taxon.
-    bytes += 48 * alignment.n_patterns() * alignment.n_taxa();
     if model.pairs != PairModel::None {
         let pair_bytes = if model.pair_gamma { 512 } else { 128 };
         // Two branches for each taxon, and two sets of matrices of sixteen columns.

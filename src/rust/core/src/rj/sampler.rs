@@ -130,7 +130,7 @@ impl Sampler {
     /// the first third of the warm-up leans against the likely mistake, less and less. Where rates
     /// vary among pairs, that is a pair which fits only the raw tree. Where they do not, the fastest
     /// pairs join first, and set a rate that keeps slower ones out.
-    fn bonus(&self, problem: &Problem) -> f64 {
+    pub(super) fn bonus(&self, problem: &Problem) -> f64 {
         let sign = if problem.model.pair_gamma { -1.0 } else { 1.0 };
         let left = 1.0 - 3.0 * self.iteration as f64 / problem.warm_up as f64;
         sign * problem.power * FIRST_BONUS * left.max(0.0)

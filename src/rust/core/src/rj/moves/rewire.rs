@@ -116,6 +116,9 @@ impl Chain<'_, '_> {
         old.into_iter().for_each(|link| tree.join(link));
         self.tally.record(kind, accepted.is_some());
         if let Some((new, after)) = accepted {
+            // Only messages that face the change before it is made notice it.
+            self.work.parsimony.focus(tree, Focus::on(forward.port));
+            self.work.sketch.focus(tree, Focus::on(forward.port));
             new.into_iter().for_each(|link| tree.join(link));
             self.work.likelihood.focus(tree, forward.focus(false));
             self.work.parsimony.focus(tree, forward.focus(false));

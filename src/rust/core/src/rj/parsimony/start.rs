@@ -61,15 +61,30 @@ pub fn stepwise_addition(
     Ok(named)
 }
 
-/// On how many branches each site may change, in a tree that depends on the alignment alone.
-pub fn count_changes(alignment: &Alignment, width: Width) -> Vec<u32> {
-    let tree = stepwise_addition(alignment, width, &mut stream(0, 0), &Run::default())
+/// The most sequences by which the sites' rates are judged.
+const SAMPLE: usize = 256;
+
+/// For each site, its changes and its bases in a sample of the sequences. Their tree depends on the
+/// alignment alone.
+pub fn count_changes(alignment: &Alignment, width: Width) -> Vec<[u32; 2]> {
+    let (stride, sites) = (alignment.n_taxa().div_ceil(SAMPLE), 0..alignment.n_sites());
+    let thinned;
+    let mut sample = alignment;
+    if stride > 1 {
+        let column = |site| alignment.column(site).iter().step_by(stride).copied();
+        let columns: Vec<u8> = sites.clone().flat_map(column).collect();
+        thinned = Alignment::new(alignment.n_taxa().div_ceil(stride), &columns);
+        sample = &thinned;
+    }
+    let tree = stepwise_addition(sample, width, &mut stream(0, 0), &Run::default())
         .expect("nothing cancels this run");
-    let variable = alignment.variable_sites();
-    let changes = Parsimony::new(alignment, width).changes_by_site(&tree, variable.len());
-    let mut counts = vec![0; alignment.n_sites()];
+    let variable = sample.variable_sites();
+    let changes = Parsimony::new(sample, width).changes_by_site(&tree, variable.len());
+    let mut counts: Vec<_> = sites
+        .map(|site| [0, sample.bases(site).iter().sum()])
+        .collect();
     for (&site, branches) in variable.iter().zip(changes) {
-        counts[site] = branches.iter().map(|word| word.count_ones()).sum();
+        counts[site][0] = branches.iter().map(|word| word.count_ones()).sum();
     }
     counts
 }

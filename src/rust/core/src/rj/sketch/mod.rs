@@ -28,7 +28,7 @@ const HIDDEN_CHANGES: f64 = 1.3;
 #[derive(Debug, Clone, Copy, Default)]
 struct Pattern {
     n_sites: f64,
-    /// The changes of one of its sites, and the sequences that have a base there.
+    /// The changes of one of its sites, and its bases, in a sample of the sequences.
     changes: f64,
     bases: f64,
     /// Its column in the sketch, if it can tell one tree from another.
@@ -47,12 +47,14 @@ pub struct Sketch<'a> {
 impl<'a> Sketch<'a> {
     pub fn new(alignment: &'a Alignment, width: Width) -> Self {
         let (mut patterns, mut kept) = (vec![Pattern::default(); alignment.n_patterns()], vec![]);
-        for (site, changes) in count_changes(alignment, width).into_iter().enumerate() {
+        for (site, [changes, bases]) in count_changes(alignment, width).into_iter().enumerate() {
             let pattern = &mut patterns[alignment.pattern_of(site)];
             pattern.n_sites += 1.0;
             pattern.changes = changes.into();
-            pattern.bases = alignment.bases(site).iter().sum::<u32>().into();
-            if pattern.column.is_none() && changes > 0 && pattern.bases >= 4.0 {
+            pattern.bases = bases.into();
+            let shown = alignment.bases(site);
+            let varies = shown.iter().filter(|&&n| n > 0).count() > 1;
+            if pattern.column.is_none() && varies && shown.iter().sum::<u32>() >= 4 {
                 pattern.column = Some(kept.len());
                 kept.push(alignment.column(site));
             }

@@ -1,8 +1,9 @@
 use super::*;
 use crate::rj::messages::Focus;
 use crate::rj::moves::{move_branch, ON_TREES};
+use crate::rj::parsimony::Top;
 use crate::rj::simulate::simulate;
-use crate::rj::sketch::Sketch;
+use crate::rj::unrooted::Port;
 use crate::run::Run;
 
 fn simulated(tree: &Tree, n_sites: usize) -> Problem {
@@ -13,21 +14,36 @@ fn simulated(tree: &Tree, n_sites: usize) -> Problem {
     problem(Alignment::new(tree.n_tips(), &columns), model)
 }
 
-/// A stale partial would make the chances of a regraft depend on the chain's past.
+/// Compares the chain's guides with new ones, and leaves their focus where it was.
+fn assert_fresh(chain: &mut Chain, port: Port) {
+    let (problem, tree) = (chain.problem, &chain.state.tree);
+    if tree.is_tip(port) {
+        return;
+    }
+    let mut fresh = Workspace::new(problem, false);
+    let process = problem.model.site_process(&problem.start, 0);
+    fresh.sketch.load(&process, &[]);
+    let [cached, expected] = [&mut *chain.work, &mut fresh].map(|work| {
+        work.sketch.focus(tree, Focus::trial(port));
+        work.parsimony.focus(tree, Focus::trial(port));
+        let places = work.sketch.scan(tree, port, f64::MAX).to_vec();
+        let tops = [Top::Between(tree.behind(port)), Top::At(tree.across(port))];
+        let joinings = &work.parsimony.scan(tree, tops, tree.n_tips()).joinings;
+        let steps: Vec<u32> = joinings.iter().map(|joining| joining.steps).collect();
+        work.sketch.roll_back();
+        work.parsimony.roll_back();
+        (places, steps)
+    });
+    assert_eq!(cached, expected);
+}
+
+/// A stale partial would make the chances of a move depend on the chain's past.
 #[test]
-fn the_sketch_stays_fresh_through_every_move() {
+fn the_guides_stay_fresh_through_every_move() {
     let tree = random_tree(14, 1);
-    let problem = simulated(&tree, 25);
-    with_chain(&problem, &tree, |chain| {
-        let mut fresh = Sketch::new(&chain.problem.alignment, problem.width);
-        for port in (14..chain.state.tree.n_ports()).cycle().take(200) {
-            chain.tour(&ON_TREES);
-            fresh.load(&problem.model.site_process(&problem.start, 0), &[]);
-            let [cached, expected] = [&mut chain.work.sketch, &mut fresh].map(|sketch| {
-                sketch.focus(&chain.state.tree, Focus::on(port));
-                sketch.scan(&chain.state.tree, port, f64::MAX).to_vec()
-            });
-            assert_eq!(cached, expected);
+    with_chain(&simulated(&tree, 25), &tree, |chain| {
+        for _ in 0..200 {
+            chain.tour(&[&ON_TREES[..], &[assert_fresh]].concat());
         }
         assert!(chain.tally.0[..3].iter().all(|counts| counts[1] > 50));
     });

@@ -1,6 +1,7 @@
 use super::*;
 use crate::rj::candidates::{survey, Depth};
 use crate::rj::model::{CoevProfile, Pair, ProfileChoice};
+use crate::rj::sampler::{Sampler, Workspaces};
 use crate::rj::simulate::simulate;
 use crate::run::Run;
 
@@ -73,4 +74,22 @@ fn sites_that_favour_each_other_are_offered_whatever_their_odds() {
         survey(&problem, start, None, Depth::Last, &Run::default()).unwrap()
     });
     assert!(table.chance(0, 1) > 0.8 && table.chance(0, 2) < 0.1);
+}
+
+#[test]
+fn the_bonus_for_pairs_ends_within_the_warm_up() {
+    for (pairs, pair_gamma) in [(PairModel::Coev, false), (PairModel::Rna, true)] {
+        let data = alignment(&["AACCGG", "TTGGCC", "ACACAC", "AAGGTT"]);
+        let problem = problem(data, model(SiteModel::JukesCantor, pairs, pair_gamma));
+        let (run, mut work) = (Run::default(), Workspaces::new(&problem, false));
+        let mut sampler = Sampler::new(&problem, 1, 0, &run).unwrap();
+        assert_eq!(
+            sampler.bonus(&problem),
+            if pair_gamma { -14.0 } else { 14.0 }
+        );
+        while sampler.warmed_up_at().is_none() {
+            assert_eq!(sampler.bonus(&problem) == 0.0, sampler.iteration() >= 10);
+            sampler.step(&problem, &mut work, &run).unwrap();
+        }
+    }
 }

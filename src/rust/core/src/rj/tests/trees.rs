@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use rand_distr::Exp;
 
 use super::*;
-use crate::rj::moves::{interchange, move_branch, reconnect, regraft, TreeMove};
+use crate::rj::moves::{interchange, move_branch, reconnect, regraft, TreeMove, ON_TREES};
 use crate::rj::sampler::{Sampler, Workspaces};
 use crate::rj::tally::Move;
 use crate::run::Run;
@@ -162,17 +162,22 @@ fn moves_and_heated_chains_return_the_posterior_of_five_taxa() {
 /// Nine taxa leave room for both ends to move, by more than one step.
 #[test]
 fn reconnection_keeps_the_prior_and_the_posterior() {
-    keeps_the_draws_of_other_moves("Reconnection", reconnect, 10);
+    keeps_the_draws_of_other_moves("Reconnection", &[reconnect], 10);
 }
 
 /// Without leniency, many scans turn back before they reach the place that the subtree came from.
 #[test]
 fn long_regrafts_keep_the_prior_and_the_posterior() {
-    keeps_the_draws_of_other_moves("Regraft", regraft, 3);
+    keeps_the_draws_of_other_moves("Regraft", &[regraft], 3);
 }
 
-/// Runs `attempt` alone, from the draws of branch moves and interchanges.
-fn keeps_the_draws_of_other_moves(name: &str, attempt: TreeMove, n_tours: usize) {
+#[test]
+fn all_moves_together_keep_the_prior_and_the_posterior() {
+    keeps_the_draws_of_other_moves("A whole tour", &ON_TREES, 3);
+}
+
+/// Runs `moves` alone, from the draws of branch moves and interchanges.
+fn keeps_the_draws_of_other_moves(name: &str, moves: &[TreeMove], n_tours: usize) {
     const STARTS: usize = 15_000;
     let columns = [
         "AAAACCCCC",
@@ -213,7 +218,7 @@ fn keeps_the_draws_of_other_moves(name: &str, attempt: TreeMove, n_tours: usize)
                     chain.state.tree = start.clone();
                     chain.work.load(chain.state);
                     count(&chain.state.tree, -1.0);
-                    (0..n_tours).for_each(|_| chain.tour(&[attempt]));
+                    (0..n_tours).for_each(|_| chain.tour(moves));
                     count(&chain.state.tree, 1.0);
                 }
                 assert!(chain.tally.0[Move::Regraft as usize][1] > STARTS as u64 / 2);
