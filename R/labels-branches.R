@@ -32,7 +32,7 @@ report_conflicts <- function(gene_trees, conflicts, tree) {
   misplaced <- if (mean(conflicts) > 0.5) misplaced_species(gene_trees, tree)
   if (length(misplaced) > 0L) {
     warn_coevrs("genomes", c(
-      "The gene trees put some species elsewhere than {.arg tree} does: {examples(misplaced, 10L)}.",
+      "Gene trees put some species elsewhere than {.arg tree} does: {examples(misplaced, 10L)}.",
       i = "Look for swapped names, or a wrong place in the tree."
     ))
   } else if (length(gene_trees) >= 10L && mean(conflicts) > 0.9) {

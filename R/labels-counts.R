@@ -13,14 +13,15 @@ max_simulated_labels <- 5e7
 #' through the same reconstruction, and [local_search()] reports only what they do not show. They
 #' change as often on each branch as the real families do, so a poorly assembled genome makes no
 #' module. Genomes that change far too much, or belong elsewhere in the tree, are named in a
-#' warning.
+#' warning. Two swapped names make no module either.
 #'
 #' @param counts A table of genomes by families, as [read_profiles()] returns. `NA` is unknown.
 #'   Families with more than 1,000 copies in a genome are left out.
 #' @param tree A rooted tree of class `phylo`, with branch lengths.
 #' @param on `"branches"` for the changes, or `"nodes"` for the counts themselves.
 #' @param simulations The number of simulated families for each real one. It is lowered, but not
-#'   below 2, to keep them under 50 million labels. Use 0 only if you will not search the labels.
+#'   below 4, to keep them under 50 million labels. With fewer than 4, p-values rest on too few
+#'   decoys: use 0 only if you will not search the labels.
 #' @param threads The number of threads.
 #' @return A [labels][as_labels] matrix. Its attribute `rates` holds each family's rate of birth
 #'   and of death, per copy and unit of branch length.
@@ -88,7 +89,7 @@ counts_on_tips <- function(counts, tree, call = caller_env()) {
 affordable_simulations <- function(simulations, counts, tree, call = caller_env()) {
   simulations <- check_count(simulations, min = 0L, max = 1000L, call = call)
   cells <- as.double(nrow(tree$edge)) * ncol(counts)
-  copies <- as.integer(min(simulations, max(2, max_simulated_labels %/% cells)))
+  copies <- as.integer(min(simulations, max(4, max_simulated_labels %/% cells)))
   check_memory(24 * cells * (copies + 1), "The labels", "Use fewer genes or genomes.", call)
   copies
 }

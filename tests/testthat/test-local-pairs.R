@@ -38,6 +38,7 @@ test_that("pairs that co-vary in one clade alone are found there, without `clade
   set.seed(1)
   tree <- ape::stree(128L, "balanced")
   labels <- matrix(rnorm(254L * 200L), 254L)
+  expect_gt(min(local_pairs(labels, tree)$q), 0.05)
   labels[3:33, 11:20] <- labels[3:33, 1:10] + rnorm(310L, 0, 0.3)
   pairs <- local_pairs(labels, tree)
   expect_setequal(pairs$gene2[1:10], paste0("gene", 11:20))

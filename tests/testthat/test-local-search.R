@@ -147,12 +147,12 @@ test_that("labels too large for the memory are refused before the work starts", 
   expect_error(local_pairs(planted(1L)$labels), "memory", class = "coevrs_error_limit")
 })
 
-test_that("two states or trends that share a third of their branches are told apart", {
-  tree <- ape::stree(24L, "right")
-  path <- which(tree$edge[, 2L] > 24L)
+test_that("two states or trends on mostly the same branches are told apart", {
+  tree <- ape::stree(18L, "right")
+  path <- which(tree$edge[, 2L] > 18L)
   truth <- data.frame(module = 1:2)
   truth$genes <- list(paste0("gene", 1:150), paste0("gene", 151:300))
-  truth$edges <- list(path[1:12], path[9:20])
+  truth$edges <- list(path[1:12], path[3:14])
   for (measure in c("state", "trend")) {
     set.seed(1)
     labels <- local_simulate(NULL, 1500L, 0L, measure, tree = tree)$labels
@@ -197,4 +197,11 @@ test_that("inherited labels give no module in whatever order the genes come", {
   present <- inherit(tree, rep(0, 1500L), function(x) xor(x, runif(1500L) < 0.05))
   sorted <- present[, order(apply(present, 2L, paste, collapse = ""))]
   expect_identical(nrow(suppressMessages(local_search(sorted, tree, "correlation"))), 0L)
+})
+
+test_that("Grower and Splitter do not take the genes outside a state module for another", {
+  sim <- planted(1L, measure = "state", module_genes = 200L, module_edges = 10L)
+  for (method in c("grower", "splitter")) {
+    expect_identical(local_search(sim$labels, method = method)$state, 1)
+  }
 })

@@ -50,7 +50,7 @@ fn connected_sets_cost_enough_and_the_best_is_found() {
         let rng = &mut stream(seed, 0);
         let (tree, branches) = (Tree::random(7, 3, rng, |_| 1.0), seed % 2 == 0);
         let (layout, sets) = (layout(&tree, branches), connected_sets(&tree, branches));
-        // The costs are the lengths of a code, so the chances that they stand for are bounded.
+        // Among the sets with so many cuts, a cost is about the log of their number, or more.
         for cuts in 0..layout.n_units() {
             let own = sets.iter().filter(|set| layout.frontier(set).len() == cuts);
             let chance: f64 = own.map(|set| (-layout.cost(set)).exp()).sum();

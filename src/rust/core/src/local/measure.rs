@@ -120,6 +120,14 @@ pub struct Series {
 pub trait Criterion: Sync {
     fn start(&self) -> Start;
 
+    /// The units by which a module can grow.
+    fn adjacent(&self, cx: Context, units: &[usize]) -> Vec<usize> {
+        match self.start() {
+            Start::Path => cx.layout.path_ends(units),
+            _ => cx.layout.frontier(units),
+        }
+    }
+
     fn series(&self, labels: Vec<f64>) -> Series {
         let prepared = None;
         Series { labels, prepared }

@@ -7,6 +7,7 @@
 //! beyond chance. Nothing depends on a seed: every random stream is a fixed one.
 
 mod context;
+mod divide;
 mod evidence;
 pub mod labels;
 mod layout;

@@ -51,6 +51,7 @@ impl<'a> Null<'a> {
             let links = (0..labels.nrows()).map(link).collect();
             (scores, links)
         });
+        table.echoes = links::echoes(&table.residuals.means, layout);
         let null = Self {
             problem,
             rates,
@@ -77,6 +78,7 @@ impl<'a> Null<'a> {
         if self.inherited.is_some() {
             links::whiten(&mut table.residuals, &table.rates.level, layout);
         }
+        table.echoes = links::echoes(&table.residuals.means, layout);
         Ok(table)
     }
 
@@ -149,7 +151,7 @@ impl<'a> Null<'a> {
         let [real, decoys] = [scores, own].map(|all| links[unit].predict(all, &rates.level));
         let innovation = |gene: usize| scores[[unit, gene]] - real[gene];
         let mut genes: Vec<usize> = self.orders[unit].iter().map(|&g| g as usize).collect();
-        genes.sort_by(|&a, &b| rates.spread[a].total_cmp(&rates.spread[b]));
+        genes.sort_by_cached_key(|&gene| rates.spread[gene].to_bits());
         let mut drawn = Vec::new();
         for group in genes.chunks(genes.len().div_ceil(GROUPS).max(20)) {
             // A little noise keeps a gene from being its own donor throughout.

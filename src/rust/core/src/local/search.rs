@@ -8,6 +8,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::context::{Context, Settings};
+use super::divide::divide;
 use super::measure::{Measure, Start};
 use super::module::{distinct, shared, Module};
 use super::null::Null;
@@ -61,7 +62,7 @@ impl Search<'_> {
         let (null, table) = Null::fit(self.problem, run)?;
         let null = &null.with_reference(run)?;
         let cx = self.context(&table, &self.problem.labels, null);
-        let (mut first, mut singles) = (self.candidates(cx, run)?, self.measure.single_units(cx));
+        let (first, mut singles) = (self.candidates(cx, run)?, self.measure.single_units(cx));
         run.advance(1);
         let best = best_score(first.iter().chain(&singles)).unwrap_or(0.0);
         let (mut decoy_scores, mut threshold) = (Vec::new(), None);
@@ -74,19 +75,12 @@ impl Search<'_> {
         }
         let bar = threshold.map_or(0.0, |threshold| threshold.score(alpha).max(0.0));
         let reach = self.measure.reach(cx, bar);
-        let is_listed = |m: &Module| m.score > bar || (alpha == 1.0 && self.method != Method::Auto);
-        first.retain(is_listed);
         singles.retain(|module| module.score > bar);
-        if self.method != Method::Auto {
-            singles.extend(paper::without_fragments(
-                cx,
-                self.measure,
-                first.split_off(0),
-                run,
-            )?);
-        }
         let mut modules: Vec<_> = singles.into_iter().map(|m| self.reported(cx, m)).collect();
-        self.accept(&mut modules, table, first, null, bar, run)?;
+        // The paper's algorithms can list all that meets their threshold.
+        let lists_all = alpha == 1.0 && self.method != Method::Auto;
+        let least = if lists_all { f64::MIN } else { bar };
+        modules.extend(self.accept(table, first, null, least, run)?);
         modules.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
         let p = |score: f64| threshold.map_or(1.0, |threshold| threshold.p(score));
         Ok(Found {
@@ -158,8 +152,13 @@ impl Search<'_> {
             .collect()
     }
 
-    fn climb(&self, cx: Context, seed: Module) -> Option<Module> {
-        let module = (self.measure.climb(cx, seed)).filter(|module| cx.is_large_enough(module))?;
+    /// The module near `seed`; for the paper's algorithms, those of its genes that still fit.
+    fn climb(&self, cx: Context, mut module: Module) -> Option<Module> {
+        match self.method {
+            Method::Auto => module = self.measure.climb(cx, module)?,
+            _ => module.genes = self.measure.passing(cx, &module, &module.genes, 1.0),
+        }
+        let module = Some(module).filter(|module| cx.is_large_enough(module))?;
         let rank = self.measure.rank(cx, &module);
         Some(module.ranked(rank))
     }
@@ -174,23 +173,24 @@ impl Search<'_> {
         (module, memberships)
     }
 
-    /// Adds the modules that score above `bar`, from the first round's `candidates` on.
+    /// The modules that score above `bar`, from the first round's `candidates` on. The paper's
+    /// algorithms have one round.
     fn accept(
         &self,
-        accepted: &mut Vec<(Module, Vec<f64>)>,
         mut table: Table,
         mut candidates: Vec<Module>,
         null: &Null,
         bar: f64,
         run: &Run,
-    ) -> Result<()> {
-        let labels = &self.problem.labels;
+    ) -> Result<Vec<(Module, Vec<f64>)>> {
+        let (labels, is_auto) = (&self.problem.labels, self.method == Method::Auto);
+        let mut accepted: Vec<(Module, Vec<f64>)> = Vec::new();
         for _ in 0..MAX_ROUNDS {
             let Some(best) = candidates.iter().find(|module| module.score > bar) else {
                 break;
             };
             let near_best = SHARE_OF_BEST * best.rank;
-            let is_ready = |module: &Module| module.score > bar && module.rank >= near_best;
+            let is_ready = |m: &Module| m.score > bar && (m.rank >= near_best || !is_auto);
             // The best is last. Each comes with the number of modules that were masked before it.
             let ready = candidates.into_iter().rev().filter(is_ready);
             let mut queue: Vec<(Module, usize)> = ready.map(|module| (module, 0)).collect();
@@ -200,29 +200,47 @@ impl Search<'_> {
                 let cx = self.context(&table, labels, null);
                 let touches = |other: &Module| shared(&other.units, &core.units) > 0;
                 if !masked[known..].iter().any(touches) {
-                    let mut module = core.clone();
-                    module.genes = self.measure.settle(cx, &core);
-                    if self.settings.threshold.is_some() {
-                        module = self.measure.within_threshold(cx, module);
-                    }
+                    let [core, module] = self.finish(cx, core, bar);
                     let is_new = !accepted.iter().any(|(other, _)| other.same_as(&module));
                     if cx.is_large_enough(&module) && is_new {
                         accepted.push(self.reported(cx, module.clone()));
                     }
                     table.mask(&[&core, &module]);
                     masked.push(core);
-                } else if self.measure.start() != Start::Path {
+                } else if self.measure.start() != Start::Path || !is_auto {
                     // A climb would keep a path, which the masked module may have chosen.
                     let again = self.climb(cx, core).map(|module| self.scored(cx, module));
                     queue.extend(again.filter(is_ready).map(|module| (module, masked.len())));
                     queue.sort_by(|a, b| a.0.rank.total_cmp(&b.0.rank));
                 }
             }
+            if !is_auto {
+                break;
+            }
             drop((table.rows, table.residuals));
             table = null.table(table.labels, run)?;
             candidates = self.candidates(self.context(&table, labels, null), run)?;
         }
-        Ok(())
+        Ok(accepted)
+    }
+
+    /// A significant module as it was scored, and as it is reported.
+    fn finish(&self, cx: Context, mut core: Module, bar: f64) -> [Module; 2] {
+        let mut module = core.clone();
+        if self.method == Method::Auto {
+            let can_divide = !matches!(self.measure.start(), Start::Clusters { .. });
+            let part = can_divide
+                .then(|| divide(cx, self.measure, &core))
+                .flatten();
+            match part.map(|part| self.scored(cx, part)) {
+                Some(part) if part.score > bar => (module, core) = (part.clone(), part),
+                _ => module.genes = self.measure.settle(cx, &core),
+            }
+        }
+        if self.settings.threshold.is_some() {
+            module = self.measure.within_threshold(cx, module);
+        }
+        [core, module]
     }
 }
 

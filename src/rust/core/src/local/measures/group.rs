@@ -56,7 +56,7 @@ pub struct Group {
     totals: Rows,
     tally: Tally,
     roots: Array1<f32>,
-    /// The number of equally weighted units that a weight of 1 stands for.
+    /// The number of independent and equally weighted units that a weight of 1 stands for.
     worth: f64,
 }
 
@@ -81,6 +81,7 @@ impl Group {
             ([x, squares, seen].map(filled), (mean, sd))
         };
         let (genes, scales): (Vec<Rows>, _) = pool.iter().map(rows).unzip();
+        let echo = |&unit: &usize| cx.weights[unit].powi(2) * cx.table.echoes[unit];
         let mut group = Self {
             twins: twins(&genes),
             is_in: vec![false; pool.len()],
@@ -89,7 +90,7 @@ impl Group {
             totals: [(); 3].map(|()| Array1::zeros(units.len())),
             tally: Tally::default(),
             roots,
-            worth: (weights.sum() / weights.dot(&weights)).into(),
+            worth: f64::from(weights.sum()) / units.iter().map(echo).sum::<f64>(),
         };
         (0..count).for_each(|gene| group.toggle(gene));
         group

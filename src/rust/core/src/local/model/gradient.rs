@@ -44,7 +44,7 @@ fn shown_share(units: &[Latent], weights: &[f32], doubtful: &[usize]) -> f32 {
     if doubtful.is_empty() {
         return 0.0;
     }
-    let genes = evenly(units[0].z.len(), 2000);
+    let genes = evenly(units[0].z.len(), 1000);
     let scores: Vec<Vec<f32>> = units.iter().map(|unit| unit.mid_scores(&genes)).collect();
     let mut totals = vec![(0.0, 0.0); genes.len()];
     for (own, weight) in scores.iter().zip(weights) {

@@ -5,7 +5,7 @@
 //! links unless the labels show that.
 
 use nalgebra::{DMatrix, DVector};
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{s, Array1, Array2, ArrayView1};
 use rayon::prelude::*;
 
 use crate::local::layout::Layout;
@@ -102,4 +102,17 @@ pub fn whiten(residuals: &mut Residuals, levels: &Array1<f32>, layout: &Layout) 
         (residuals.doubts.row_mut(unit)).mapv_inplace(|doubt| doubt + DOUBT);
         residuals.standardise(unit);
     }
+}
+
+/// How many times each unit's residuals are counted in a correlation, since those of the units
+/// nearby echo them: 1 plus their squared correlations. That may be so in one clade alone.
+pub fn echoes(residuals: &Array2<f32>, layout: &Layout) -> Vec<f64> {
+    let some = residuals.slice(s![.., ..residuals.ncols().min(1000)]);
+    let (n, some) = (some.ncols() as f64, some.mapv(or_zero));
+    let echo = |unit: usize| {
+        let near = layout.surroundings(&[unit]).into_iter().skip(1).take(16);
+        let products = near.map(|other| f64::from(some.row(unit).dot(&some.row(other))) / n);
+        1.0 + products.map(|r| r * r - 1.0 / n).sum::<f64>().max(0.0)
+    };
+    (0..layout.n_units()).into_par_iter().map(echo).collect()
 }

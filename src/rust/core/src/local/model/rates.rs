@@ -191,7 +191,7 @@ impl Rates {
     }
 
     /// The mean and standard deviation of z.
-    #[inline]
+    #[inline(always)]
     pub fn of_gene(&self, unit: usize, gene: usize) -> (f32, f32) {
         let line = self.lines[unit].0 + self.lines[unit].1 * self.steadiness[gene];
         let mean = self.loading[unit] * self.level[gene] + line;
