@@ -20,7 +20,7 @@
 #'   seconds' worth of iterations (up to a minute's if the error is still twice the goal). A goal
 #'   below 0.01 needs a larger `max_draws` in [coevrj()]. `Inf` stops at convergence.
 #' @param goal What must settle. With `"all"`, every test above must pass. The tree of many short
-#'   sequences takes far longer than their pairs, so `"pairs"` has a short warm-up, and stops when
+#'   sequences takes longer than their pairs, so `"pairs"` has a short warm-up, and stops when
 #'   no pair's probability has a Monte Carlo standard error above `1 / sqrt(2 * ess)`, which is
 #'   0.05. The trees and parameters of such a fit come with a warning, unless they have converged.
 #' @return A list of class `coevrj_until`.

@@ -40,7 +40,7 @@ seconds' worth of iterations (up to a minute's if the error is still twice the g
 below 0.01 needs a larger \code{max_draws} in \code{\link[=coevrj]{coevrj()}}. \code{Inf} stops at convergence.}
 
 \item{goal}{What must settle. With \code{"all"}, every test above must pass. The tree of many short
-sequences takes far longer than their pairs, so \code{"pairs"} has a short warm-up, and stops when
+sequences takes longer than their pairs, so \code{"pairs"} has a short warm-up, and stops when
 no pair's probability has a Monte Carlo standard error above \code{1 / sqrt(2 * ess)}, which is
 0.05. The trees and parameters of such a fit come with a warning, unless they have converged.}
 }
