@@ -151,7 +151,7 @@ split_goal <- function(fit) {
 
 # The iterations for which a run that has converged may go on, for the sake of its least precise
 # split; up to four times as many while that is far from its goal. An iteration costs a quarter of a
-# nanosecond for each byte of a chain's likelihood. A clock would make results depend on the machine.
+# nanosecond for each byte of a chain's likelihood. A clock would tie the result to the machine.
 refining_iterations <- function(fit) {
   spec <- fit$spec
   if (spec$pair_model != "none" || !spec$free_topology) {
