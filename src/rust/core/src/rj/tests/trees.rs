@@ -178,7 +178,7 @@ fn all_moves_together_keep_the_prior_and_the_posterior() {
 
 /// Runs `moves` alone, from the draws of branch moves and interchanges.
 fn keeps_the_draws_of_other_moves(name: &str, moves: &[TreeMove], n_tours: usize) {
-    const STARTS: usize = 15_000;
+    const STARTS: usize = 40_000;
     let columns = [
         "AAAACCCCC",
         "AAGGGGGGA",
