@@ -1,14 +1,17 @@
 //! The paper's four measures, Dc1 to Dc4, and the parts that two of them share.
 
 mod anchors;
+mod box_score;
 mod boxes;
 mod correlation;
 mod distance;
 mod grid;
-mod group;
+mod mixture;
 mod monotone;
-mod profile;
+mod sharpen;
+mod split;
 mod state;
+mod template;
 mod trend;
 
 pub use correlation::Correlation;
