@@ -93,7 +93,7 @@ graphml_lines <- function(nodes, edges) {
       of, seq_along(columns), xml_text(names(columns)), type[vapply(columns, typeof, "")]
     )
   }
-  data_tags <- function(columns, of) {
+  tags <- function(columns, of) {
     do.call(paste0, lapply(seq_along(columns), function(j) {
       column <- columns[[j]]
       text <- if (is.character(column)) xml_text(column) else tolower(column)
@@ -105,9 +105,9 @@ graphml_lines <- function(nodes, edges) {
     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>",
     "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">",
     keys(nodes, "node"), keys(edges, "edge"), "<graph id=\"G\" edgedefault=\"undirected\">",
-    sprintf("<node id=\"n%d\">%s</node>", seq_along(nodes$name), data_tags(nodes, "node")),
+    sprintf("<node id=\"n%d\">%s</node>", seq_along(nodes$name), tags(nodes, "node")),
     sprintf(
-      "<edge source=\"n%d\" target=\"n%d\">%s</edge>", ends[[1L]], ends[[2L]], data_tags(edges, "edge")
+      "<edge source=\"n%d\" target=\"n%d\">%s</edge>", ends[[1L]], ends[[2L]], tags(edges, "edge")
     ),
     "</graph>", "</graphml>"
   )
