@@ -14,7 +14,7 @@
 #' @return A `draws_array` or `draws_df` of the posterior package, or an `mcmc.list` of coda.
 #' @examples
 #' set.seed(1)
-#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
 #' posterior::as_draws_df(fit)
 #' @name coevrj_draws
 #' @importFrom posterior as_draws as_draws_df

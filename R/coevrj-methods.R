@@ -18,7 +18,7 @@
 #' converged.
 #' @examples
 #' set.seed(1)
-#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
 #' summary(fit)
 #' glance(fit)
 #' @export

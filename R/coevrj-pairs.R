@@ -26,7 +26,7 @@
 #' @examples
 #' set.seed(1)
 #' simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 100, n_pairs = 5)
-#' fit <- coevrj(simulated)
+#' fit <- coevrj(simulated, until = coevrj_until(ess = 50))
 #' coevrj_pairs(fit, min_probability = 0.5)
 #' coevrj_dot_bracket(fit)
 #' @export

@@ -19,7 +19,7 @@
 #' @examples
 #' set.seed(1)
 #' simulated <- coevrj_simulate(ape::rtree(20, br = function(n) rexp(n, 10)), 100, n_pairs = 5)
-#' fit <- coevrj(simulated)
+#' fit <- coevrj(simulated, until = coevrj_until(ess = 50))
 #' plot(fit)
 #' plot(fit, "tree")
 #' @export

@@ -11,8 +11,8 @@
 #' @return A fit, as from [coevrj()].
 #' @examples
 #' set.seed(1)
-#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
-#' coevrj_resume(fit, coevrj_until(ess = 500))
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
+#' coevrj_resume(fit, coevrj_until(ess = 100))
 #' @export
 coevrj_resume <- function(dir, until = NULL, threads = getOption("coevrs.threads", 2L)) {
   folder <- if (!is.list(dir)) read_run_folder(dir, "coevrj", coevrj_format)

@@ -17,7 +17,7 @@
 #'   `length`, and `taxa`: a list of the names on the side without the first sequence.
 #' @examples
 #' set.seed(1)
-#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
 #' coevrj_trees(fit)
 #' plot(coevrj_consensus(fit), show.node.label = TRUE)
 #' head(coevrj_splits(fit))

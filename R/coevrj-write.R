@@ -24,7 +24,7 @@
 #' @return The paths of the files, invisibly.
 #' @examples
 #' set.seed(1)
-#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+#' fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
 #' basename(coevrj_write(fit, tempfile("example")))
 #' @export
 coevrj_write <- function(fit, prefix, overwrite = FALSE, reference = NULL, outgroup = NULL) {

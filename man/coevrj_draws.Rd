@@ -34,6 +34,6 @@ named like \code{shape[codon3]}. The mean of \code{part_rate} over all sites is 
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
 posterior::as_draws_df(fit)
 }

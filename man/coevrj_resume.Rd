@@ -25,6 +25,6 @@ pairs, \code{until = coevrj_until()} goes on until the tree has converged too.
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
-coevrj_resume(fit, coevrj_until(ess = 500))
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
+coevrj_resume(fit, coevrj_until(ess = 100))
 }

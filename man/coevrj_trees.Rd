@@ -37,7 +37,7 @@ you name an \code{outgroup}.
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
 coevrj_trees(fit)
 plot(coevrj_consensus(fit), show.node.label = TRUE)
 head(coevrj_splits(fit))

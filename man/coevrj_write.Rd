@@ -42,6 +42,6 @@ pairs in its column \code{converged}.
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
 basename(coevrj_write(fit, tempfile("example")))
 }

@@ -50,7 +50,7 @@ Summarise a CoevRJ fit
 }
 \examples{
 set.seed(1)
-fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0))
+fit <- coevrj(coevrj_simulate(ape::rcoal(8), 100, 0), until = coevrj_until(ess = 50))
 summary(fit)
 glance(fit)
 }
