@@ -89,7 +89,7 @@ ccm_network <- function(scan, min_score = NULL, max_q = 0.05,
 
 link_columns <- c(
   "gene1", "gene2", "interaction", "se", "z", "p", "q", "score", "events", "strength", "both",
-  "only1", "only2", "neither"
+  "only1", "only2", "neither", "correlation", "clade"
 )
 
 check_pairs <- function(x, arg = caller_arg(x), call = caller_env()) {

@@ -22,15 +22,22 @@ project_branches <- function(gene_trees, values, tree, call = caller_env()) {
   list(
     sums = matrix(replace(result$sums, is.na(result$sums), NA), nrow(tree$edge)),
     counts = matrix(result$counts, nrow(tree$edge)),
-    dropped = rbind(genes$dropped, report_conflicts(names(gene_trees), result$conflicts))
+    dropped = rbind(genes$dropped, report_conflicts(gene_trees, result$conflicts, tree))
   )
 }
 
-report_conflicts <- function(genes, conflicts) {
-  dropped <- report_left_out(genes[conflicts], "a conflict with the species tree, and NA there")
-  if (length(genes) >= 10L && mean(conflicts) > 0.9) {
+report_conflicts <- function(gene_trees, conflicts, tree) {
+  reason <- "a conflict with the species tree, and NA there"
+  dropped <- report_left_out(names(gene_trees)[conflicts], reason)
+  misplaced <- if (mean(conflicts) > 0.5) misplaced_species(gene_trees, tree)
+  if (length(misplaced) > 0L) {
+    warn_coevrs("genomes", c(
+      "Gene trees put some species elsewhere than {.arg tree} does: {examples(misplaced, 10L)}.",
+      i = "Look for swapped names, or a wrong place in the tree."
+    ))
+  } else if (length(gene_trees) >= 10L && mean(conflicts) > 0.9) {
     inform_coevrs("dropped", c(i = "Nearly every gene conflicts. If they were fitted on one
-                                    topology, {.arg tree} is another, or has swapped names."))
+                                    topology, {.arg tree} is another."))
   }
   dropped
 }

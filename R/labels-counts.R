@@ -13,14 +13,15 @@ max_simulated_labels <- 5e7
 #' through the same reconstruction, and [local_search()] reports only what they do not show. They
 #' change as often on each branch as the real families do, so a poorly assembled genome makes no
 #' module. Genomes that change far too much, or belong elsewhere in the tree, are named in a
-#' warning.
+#' warning. Two swapped names make no module either.
 #'
 #' @param counts A table of genomes by families, as [read_profiles()] returns. `NA` is unknown.
 #'   Families with more than 1,000 copies in a genome are left out.
 #' @param tree A rooted tree of class `phylo`, with branch lengths.
 #' @param on `"branches"` for the changes, or `"nodes"` for the counts themselves.
 #' @param simulations The number of simulated families for each real one. It is lowered, but not
-#'   below 2, to keep them under 50 million labels. Use 0 only if you will not search the labels.
+#'   below 4, to keep them under 50 million labels. With fewer than 4, p-values rest on too few
+#'   decoys: use 0 only if you will not search the labels.
 #' @param threads The number of threads.
 #' @return A [labels][as_labels] matrix. Its attribute `rates` holds each family's rate of birth
 #'   and of death, per copy and unit of branch length.
@@ -53,23 +54,24 @@ fit_copy_numbers <- function(counts, tree, simulations, threads, call = caller_e
   copies <- affordable_simulations(simulations, counts, tree, call)
   seed <- draw_seed()
   by_node <- function(values) matrix(values, ncol = ncol(counts))
-  reconstruct <- function(stretched, copies) {
-    trees <- list(given = tree_spec(tree), stretched = tree_spec(stretched))
-    with_run(
-      function(run) rs_copy_numbers(trees, counts, copies, max_copies, seed, run),
-      threads, "Reconstructing counts", call
-    )
-  }
-  stretched <- if (copies > 0L) stretch_branches(tree, counts, function(stretched) {
-    fit <- reconstruct(stretched, 1L)
-    lapply(list(fit$counts, fit$simulated[[1L]]), function(all) changes_along(by_node(all), tree))
-  })
-  fit <- reconstruct(stretched$tree %||% tree, copies)
+  # One run, so that its progress shows however short each of its steps is.
+  fit <- with_run(function(run) {
+    reconstruct <- function(stretched, copies) {
+      trees <- list(given = tree_spec(tree), stretched = tree_spec(stretched))
+      rust_value(rs_copy_numbers(trees, counts, copies, max_copies, seed, run), call)
+    }
+    changes <- function(stretched) {
+      fit <- reconstruct(stretched, 1L)
+      lapply(c(fit["counts"], fit$simulated), function(all) changes_along(by_node(all), tree))
+    }
+    stretched <- if (copies > 0L) stretch_branches(tree, counts, changes)
+    c(reconstruct(stretched$tree %||% tree, copies), list(misfits = stretched$misfits))
+  }, threads, "Reconstructing counts", call)
   list(
     counts = replace(by_node(fit$counts), !nodes_seen(counts, tree), NA),
     simulated = lapply(fit$simulated, by_node),
     rates = rlang::set_names(fit$rates, colnames(counts)),
-    dropped = rbind(matched$dropped, oversized), misfits = stretched$misfits
+    dropped = rbind(matched$dropped, oversized), misfits = fit$misfits
   )
 }
 
@@ -87,7 +89,7 @@ counts_on_tips <- function(counts, tree, call = caller_env()) {
 affordable_simulations <- function(simulations, counts, tree, call = caller_env()) {
   simulations <- check_count(simulations, min = 0L, max = 1000L, call = call)
   cells <- as.double(nrow(tree$edge)) * ncol(counts)
-  copies <- as.integer(min(simulations, max(2, max_simulated_labels %/% cells)))
+  copies <- as.integer(min(simulations, max(4, max_simulated_labels %/% cells)))
   check_memory(24 * cells * (copies + 1), "The labels", "Use fewer genes or genomes.", call)
   copies
 }

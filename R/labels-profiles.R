@@ -36,7 +36,9 @@ labels_from_profiles <- function(profiles, tree, simulations = 10L,
   stretched <- if (copies > 0L) {
     stretch_branches(tree, profiles > 0L, function(x) list(values, simulate(x)))
   }
-  simulated <- lapply(seq_len(copies), function(copy) simulate(stretched$tree))
+  hide_progress_in_documents()
+  copies <- cli::cli_progress_along(seq_len(copies), "Simulating genes")
+  simulated <- lapply(copies, function(copy) simulate(stretched$tree))
   new_labels(
     check_some_known(values), tree, colnames(profiles), simulated,
     unrooted = TRUE, dropped = matched$dropped, misfits = stretched$misfits

@@ -13,12 +13,15 @@ fewest_genes_for_mean <- 20L
 #' Gene trees may be unrooted, and may lack species. Without a species, two branches of the species
 #' tree become one in the gene's tree. That length is compared with the sum of their usual lengths,
 #' and the label goes to the longer of them. So each length gives one label, and none counts twice.
+#' A branch that leads only to missing species has no length, and is `NA`.
 #'
 #' A branch is `NA` where the gene's tree conflicts with the species tree. Such genes are named in a
-#' message and in the attribute `dropped`. Lengths that were estimated on the species tree's
-#' topology give the most labels. If many lengths stop at one largest value, as tree programs make
-#' them, those are `NA` too, as are lengths that are expected to be over half of it. The root's two
-#' branches count as one, and get the same label.
+#' message and in the attribute `dropped`, and species that most genes put elsewhere in a warning.
+#' Lengths that were estimated on the species tree's topology give the most labels.
+#'
+#' If many lengths stop at one largest value, as tree programs make them, those are `NA` too, as are
+#' lengths that are expected to be over half of it. The root's two branches count as one, and get
+#' the same label.
 #'
 #' @param gene_trees A named list or `multiPhylo` of trees with branch lengths, or the paths of
 #'   Newick files. A file has one tree on each line, after the gene's name if it has several, as
@@ -65,7 +68,7 @@ relative_rates <- function(gene_trees, lengths, tree, call = caller_env()) {
   list(
     sums = matrix(signif(replace(fit$rates, !is.finite(fit$rates), NA), 9L), nrow(tree$edge)),
     weights = signif(fit$weights, 9L),
-    dropped = rbind(genes$dropped, report_conflicts(names(gene_trees), fit$conflicts))
+    dropped = rbind(genes$dropped, report_conflicts(gene_trees, fit$conflicts, tree))
   )
 }
 

@@ -84,8 +84,7 @@ null_text <- function(null) {
   paste0("Null (", null, "): decoy genes ", switch(null,
     shuffle = "that are all alike.",
     rates = "with each gene's own rate.",
-    linked = "with each gene's own rate, and the dependence between neighbouring labels.",
-    resampled = "that inherit their labels down the tree as the real ones do.",
+    linked = "with each gene's own rate, which also inherit their labels down the tree.",
     simulated = "that were simulated and reconstructed like the real ones."
   ))
 }

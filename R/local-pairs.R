@@ -11,14 +11,16 @@ pairs_version <- 1L
 #' compared on the branches that both have, and a branch counts for as much as it can show.
 #'
 #' Real genes all correlate a little. So `p` asks whether a pair stands out from its genes' other
-#' pairs, as well as from chance. For reconstructed labels it is also at least the share of decoy
-#' pairs that do as well, which costs power: for presence and absence, use [ccm_scan()].
+#' pairs, as well as from chance. For reconstructed or inherited labels it is also at least the
+#' share of decoy pairs that do as well, which costs power: for presence and absence, use
+#' [ccm_scan()].
 #'
 #' So `labels` must hold a background of at least 20, and better hundreds of, unrelated genes. In a
 #' table of one complex alone, what its genes share is taken for the branches' own. Use `query`.
 #'
-#' `strength`, `p` and `q` are for all the branches that are searched. A pair that co-varies only in
-#' a small clade is diluted by the rest: give that `clade`, or use [local_search()].
+#' Each pair is tested on the whole tree, and in clades of ten branches or more; `p` allows for all
+#' those tests. So a pair that co-varies in one clade alone is found, though its `correlation` may
+#' be near 0: see `clade_correlation`. If you know where to look, giving `clade` is more sensitive.
 #'
 #' `strength` is the best guide to genes that work together. It is the pair's evidence in standard
 #' deviations of its genes' other pairs, plus up to 6 if they have the same best partners.
@@ -27,8 +29,9 @@ pairs_version <- 1L
 #' @param query Names of genes. Only pairs that hold one are tested, and it comes first in each.
 #' @return A [table][coevrs_table] of class `coevrs_pairs`, the strongest pair first:
 #' * `gene1` and `gene2`;
-#' * `correlation`, and `n`, the number of branches (or nodes) that it rests on;
-#' * `strength`, which is negative for genes that vary in opposite ways;
+#' * `correlation` over all the branches (or nodes), and `n`, the number that it rests on. A tied
+#'   label says little of a gene's rate, so many ties draw it towards 0, even for identical genes;
+#' * `strength`, which is negative for genes that vary in opposite ways where the evidence lies;
 #' * `p`, two-sided, and `q`, Benjamini and Hochberg's false discovery rate over all pairs tested;
 #' * `clade`, the clade that holds the evidence, named as in [as_labels()], or `"whole tree"` (with
 #'   `clade =`, `"whole clade"`) if none stands out; and `clade_correlation` and `clade_n` there.

@@ -21,9 +21,10 @@ check_label_size <- function(labels, tree, bytes, call = caller_env()) {
 # so that neither their names nor their order matter. A `state` becomes 1, and every other label 0.
 local_problem <- function(labels, units, query, own_rates = TRUE, state = NULL,
                           call = caller_env()) {
-  simulated <- if (own_rates) attr(labels, "simulated")
+  # One set of simulated genes is searched against another.
+  simulated <- if (own_rates && length(attr(labels, "simulated")) >= 2L) attr(labels, "simulated")
   # Twins among gene trees are merely copies.
-  if (own_rates && length(simulated) < 2L && is.null(attr(labels, "weights"))) {
+  if (own_rates && is.null(simulated) && is.null(attr(labels, "weights"))) {
     check_no_twins(labels, call)
   }
   genes <- gene_order(labels[units$rows, , drop = FALSE])
@@ -47,12 +48,11 @@ local_problem <- function(labels, units, query, own_rates = TRUE, state = NULL,
   )
 }
 
-# The most complete genes come first, since a correlation's score tests each against those before
-# it. The rest of the order is a scramble of the labels.
+# A scramble of the labels, since random draws and samples go by a gene's place.
 gene_order <- function(values) {
   sums <- colSums(values * sin(seq_len(nrow(values))), na.rm = TRUE)
   scramble <- sin(1e3 * pmin(pmax(sums, -1e9), 1e9))
-  order(colSums(is.na(values)), scramble, order(order_names(colnames(values))))
+  order(scramble, order(order_names(colnames(values))))
 }
 
 # Continuous labels that were worked out from a few gains and losses are the same for all genes with

@@ -22,6 +22,9 @@ permutations_per_task <- 4L
 #' Given a `threshold`, `"auto"` trims its modules to meet it.
 #'
 #' @section Significance:
+#' A module's `score` is how much better its genes fit its pattern than independent genes do, less
+#' what it takes to name the genes and the pattern. Only a module that scores above 0 is reported.
+#'
 #' `p` accounts for the whole search. The same search is run on up to 16 data sets of decoy genes,
 #' which evolve independently, and `p` is the chance that such a data set has any module with so
 #' high a `score`. Small values are extrapolated from the decoys, with a cautious tail.
@@ -32,19 +35,17 @@ permutations_per_task <- 4L
 #'
 #' | Null | Decoy genes | Used when |
 #' | --- | --- | --- |
-#' | `rates` | have each real gene's level and spread | none of the below applies |
-#' | `linked` | also depend on their neighbours in the tree | continuous labels do so everywhere |
-#' | `resampled` | inherit their labels down the tree | discrete labels do so everywhere |
 #' | `simulated` | were simulated and reconstructed | the labels carry simulated genes |
+#' | `rates` | have each real gene's level and spread | they do not |
+#' | `linked` | also inherit their labels down the tree | the real genes do so everywhere |
 #' | `shuffle` | are all alike | you ask for it |
 #'
 #' The labels must therefore hold a background of unrelated genes, and not your chosen few: name
 #' those in `query`.
 #'
 #' One table gives one answer, whatever the seed, the threads, and the names or order of the genes;
-#' for gene trees, whatever the root, except for trends. But a slightly different table can change a
-#' third or more of a module of faint correlations, even where `p` is tiny. Trust the genes with the
-#' highest `membership`.
+#' for gene trees, whatever the root, except for trends. A slightly different table can move the
+#' genes at the edge of a faint module, even where `p` is tiny. Trust the highest `membership`.
 #'
 #' `p` belongs to the module's pattern, not to each of its genes, and is computed before a
 #' `threshold` trims them. For a trend, the pattern is the path and the direction. A state module of

@@ -21,7 +21,8 @@ Families with more than 1,000 copies in a genome are left out.}
 \item{on}{\code{"branches"} for the changes, or \code{"nodes"} for the counts themselves.}
 
 \item{simulations}{The number of simulated families for each real one. It is lowered, but not
-below 2, to keep them under 50 million labels. Use 0 only if you will not search the labels.}
+below 4, to keep them under 50 million labels. With fewer than 4, p-values rest on too few
+decoys: use 0 only if you will not search the labels.}
 
 \item{threads}{The number of threads.}
 }
@@ -40,7 +41,7 @@ independently. So the result also carries families simulated from the fitted mod
 through the same reconstruction, and \code{\link[=local_search]{local_search()}} reports only what they do not show. They
 change as often on each branch as the real families do, so a poorly assembled genome makes no
 module. Genomes that change far too much, or belong elsewhere in the tree, are named in a
-warning.
+warning. Two swapped names make no module either.
 }
 \examples{
 tree <- ape::read.tree(text = "((cat:1,dog:1):1,(rat:1,mouse:1):1);")

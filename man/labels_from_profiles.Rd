@@ -18,7 +18,8 @@ presence, and \code{NA} is unknown.}
 \item{tree}{A rooted tree of class \code{phylo}, with branch lengths.}
 
 \item{simulations}{The number of simulated families for each real one. It is lowered, but not
-below 2, to keep them under 50 million labels. Use 0 only if you will not search the labels.}
+below 4, to keep them under 50 million labels. With fewer than 4, p-values rest on too few
+decoys: use 0 only if you will not search the labels.}
 
 \item{threads}{The number of threads.}
 }

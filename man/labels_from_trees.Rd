@@ -34,12 +34,15 @@ other. Short branches hold few substitutions, so the labels carry a weight for e
 Gene trees may be unrooted, and may lack species. Without a species, two branches of the species
 tree become one in the gene's tree. That length is compared with the sum of their usual lengths,
 and the label goes to the longer of them. So each length gives one label, and none counts twice.
+A branch that leads only to missing species has no length, and is \code{NA}.
 
 A branch is \code{NA} where the gene's tree conflicts with the species tree. Such genes are named in a
-message and in the attribute \code{dropped}. Lengths that were estimated on the species tree's
-topology give the most labels. If many lengths stop at one largest value, as tree programs make
-them, those are \code{NA} too, as are lengths that are expected to be over half of it. The root's two
-branches count as one, and get the same label.
+message and in the attribute \code{dropped}, and species that most genes put elsewhere in a warning.
+Lengths that were estimated on the species tree's topology give the most labels.
+
+If many lengths stop at one largest value, as tree programs make them, those are \code{NA} too, as are
+lengths that are expected to be over half of it. The root's two branches count as one, and get
+the same label.
 }
 
 \examples{

@@ -30,8 +30,9 @@ of the tree is searched, but the genes' own rates still come from all of it.}
 A \link[=coevrs_table]{table} of class \code{coevrs_pairs}, the strongest pair first:
 \itemize{
 \item \code{gene1} and \code{gene2};
-\item \code{correlation}, and \code{n}, the number of branches (or nodes) that it rests on;
-\item \code{strength}, which is negative for genes that vary in opposite ways;
+\item \code{correlation} over all the branches (or nodes), and \code{n}, the number that it rests on. A tied
+label says little of a gene's rate, so many ties draw it towards 0, even for identical genes;
+\item \code{strength}, which is negative for genes that vary in opposite ways where the evidence lies;
 \item \code{p}, two-sided, and \code{q}, Benjamini and Hochberg's false discovery rate over all pairs tested;
 \item \code{clade}, the clade that holds the evidence, named as in \code{\link[=as_labels]{as_labels()}}, or \code{"whole tree"} (with
 \verb{clade =}, \code{"whole clade"}) if none stands out; and \code{clade_correlation} and \code{clade_n} there.
@@ -53,14 +54,16 @@ extreme label, and no likeness of fast or short genes, makes a correlation. Two 
 compared on the branches that both have, and a branch counts for as much as it can show.
 
 Real genes all correlate a little. So \code{p} asks whether a pair stands out from its genes' other
-pairs, as well as from chance. For reconstructed labels it is also at least the share of decoy
-pairs that do as well, which costs power: for presence and absence, use \code{\link[=ccm_scan]{ccm_scan()}}.
+pairs, as well as from chance. For reconstructed or inherited labels it is also at least the
+share of decoy pairs that do as well, which costs power: for presence and absence, use
+\code{\link[=ccm_scan]{ccm_scan()}}.
 
 So \code{labels} must hold a background of at least 20, and better hundreds of, unrelated genes. In a
 table of one complex alone, what its genes share is taken for the branches' own. Use \code{query}.
 
-\code{strength}, \code{p} and \code{q} are for all the branches that are searched. A pair that co-varies only in
-a small clade is diluted by the rest: give that \code{clade}, or use \code{\link[=local_search]{local_search()}}.
+Each pair is tested on the whole tree, and in clades of ten branches or more; \code{p} allows for all
+those tests. So a pair that co-varies in one clade alone is found, though its \code{correlation} may
+be near 0: see \code{clade_correlation}. If you know where to look, giving \code{clade} is more sensitive.
 
 \code{strength} is the best guide to genes that work together. It is the pair's evidence in standard
 deviations of its genes' other pairs, plus up to 6 if they have the same best partners.

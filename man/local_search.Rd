@@ -99,6 +99,9 @@ Given a \code{threshold}, \code{"auto"} trims its modules to meet it.
 
 \section{Significance}{
 
+A module's \code{score} is how much better its genes fit its pattern than independent genes do, less
+what it takes to name the genes and the pattern. Only a module that scores above 0 is reported.
+
 \code{p} accounts for the whole search. The same search is run on up to 16 data sets of decoy genes,
 which evolve independently, and \code{p} is the chance that such a data set has any module with so
 high a \code{score}. Small values are extrapolated from the decoys, with a cautious tail.
@@ -107,10 +110,9 @@ Decoys keep each branch's distribution of labels and each gene's own rate, becau
 resemble each other without co-evolving. So what all genes do on a branch is not a module, nor is
 what a gene does on the whole tree. The result says where its decoys came from:\tabular{lll}{
    Null \tab Decoy genes \tab Used when \cr
-   \code{rates} \tab have each real gene's level and spread \tab none of the below applies \cr
-   \code{linked} \tab also depend on their neighbours in the tree \tab continuous labels do so everywhere \cr
-   \code{resampled} \tab inherit their labels down the tree \tab discrete labels do so everywhere \cr
    \code{simulated} \tab were simulated and reconstructed \tab the labels carry simulated genes \cr
+   \code{rates} \tab have each real gene's level and spread \tab they do not \cr
+   \code{linked} \tab also inherit their labels down the tree \tab the real genes do so everywhere \cr
    \code{shuffle} \tab are all alike \tab you ask for it \cr
 }
 
@@ -119,9 +121,8 @@ The labels must therefore hold a background of unrelated genes, and not your cho
 those in \code{query}.
 
 One table gives one answer, whatever the seed, the threads, and the names or order of the genes;
-for gene trees, whatever the root, except for trends. But a slightly different table can change a
-third or more of a module of faint correlations, even where \code{p} is tiny. Trust the genes with the
-highest \code{membership}.
+for gene trees, whatever the root, except for trends. A slightly different table can move the
+genes at the edge of a faint module, even where \code{p} is tiny. Trust the highest \code{membership}.
 
 \code{p} belongs to the module's pattern, not to each of its genes, and is computed before a
 \code{threshold} trims them. For a trend, the pattern is the path and the direction. A state module of

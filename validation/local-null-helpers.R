@@ -131,12 +131,15 @@ brownian <- function(reconstructed = FALSE, n = 2000L, n_tips = sample(10:26, 1L
   as_labels(values, tree)
 }
 
-# Rates that drift: each branch keeps the share `inherited` of its parent's log rate.
-drifting <- function(inherited = runif(1L, 0.1, 0.4), n = 500L) {
+# Rates that drift: each branch keeps the share `inherited` of its parent's log rate. That holds on
+# the first `part` of the branches, which are neighbours.
+drifting <- function(inherited = runif(1L, 0.1, 0.4), n = 500L, part = 1) {
   tree <- ape::rtree(40L)
   rates <- matrix(rnorm(nrow(tree$edge) * n), ncol = n)
   parents <- match(tree$edge[, 1L], tree$edge[, 2L])
-  for (e in which(!is.na(parents))) rates[e, ] <- rates[e, ] + inherited * rates[parents[[e]], ]
+  for (e in which(!is.na(parents) & seq_along(parents) <= part * length(parents))) {
+    rates[e, ] <- rates[e, ] + inherited * rates[parents[[e]], ]
+  }
   as_labels(exp(rates), tree)
 }
 
@@ -161,6 +164,7 @@ scenarios <- list(
   "two swapped genomes" = swapped,
   "estimated trees" = estimated_trees,
   "drifting rates" = drifting,
+  "drift in part of the tree" = function() drifting(runif(1L, 0.4, 0.8), 200L, 0.4),
   "codons" = codons,
   "Brownian" = brownian,
   "Brownian, reconstructed" = function() brownian(TRUE),

@@ -18,7 +18,10 @@ scenarios <- list(
   "state, any overlap" = scenario("state", list(shared = 1)),
   "trend, any overlap" = scenario("trend", list(shared = 1)),
   "grower" = scenario(search = list(method = "grower", threshold = 0.3)),
-  "splitter" = scenario(search = list(method = "splitter", threshold = 0.3))
+  "splitter" = scenario(search = list(method = "splitter", threshold = 0.3)),
+  "grower, default threshold" = scenario(search = list(method = "grower")),
+  "grower, state" = scenario("state", search = list(method = "grower")),
+  "splitter, state" = scenario("state", search = list(method = "splitter"))
 )
 for (measure in c("distance", "correlation", "state", "trend")) {
   scenarios[[paste0(measure, ", on nodes")]] <- scenario(measure, list(on = "nodes"))

@@ -87,3 +87,23 @@ test_that("a genome with many miscounts makes no module, and hides none", {
   modules <- local_search(labels_of(counts))
   expect_gte(jaccards(modules$genes[1L], list(paste0("f", 1:60))), 0.8)
 })
+
+test_that("rates that drift in one clade alone are no module, and hide none", {
+  set.seed(1)
+  tree <- ape::stree(64L, "balanced")
+  parents <- match(tree$edge[, 1L], tree$edge[, 2L])
+  labels <- matrix(rnorm(126L * 200L), 126L)
+  for (e in 3:32) labels[e, ] <- 0.8 * labels[parents[[e]], ] + 0.6 * labels[e, ]
+  expect_identical(n_found(labels, tree, "correlation"), 0L)
+  labels[, 1:10] <- labels[, 1:10] + rnorm(126L)
+  expect_setequal(unlist(local_search(labels, tree, "correlation")$genes), paste0("gene", 1:10))
+})
+
+test_that("two swapped genomes make no module", {
+  set.seed(1)
+  tree <- ape::rtree(25L)
+  profiles <- slow_profiles(tree, 1000L)
+  profiles[c(1L, 25L), ] <- profiles[c(25L, 1L), ]
+  expect_warning(labels <- labels_from_profiles(profiles, tree), "swapped")
+  expect_identical(n_found(labels, tree, c("distance", "correlation")), c(0L, 0L))
+})

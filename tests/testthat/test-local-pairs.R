@@ -31,7 +31,22 @@ test_that("a pair's clade is named, can be given back, and does not depend on th
   expect_equal(mine$strength, all$strength[all$gene1 == "gene50" | all$gene2 == "gene50"])
   within <- local_pairs(labels, tree, clade = mine$clade[[1L]])
   expect_identical(c(within$gene2[[1L]], within$n[[1L]]), c("gene50", "63"))
-  expect_lt(within$p[[1L]], 1e-6 * mine$p[[1L]])
+  expect_lt(within$p[[1L]], mine$p[[1L]])
+})
+
+test_that("pairs that co-vary in one clade alone are found there, without `clade`", {
+  set.seed(1)
+  tree <- ape::stree(128L, "balanced")
+  labels <- matrix(rnorm(254L * 200L), 254L)
+  expect_gt(min(local_pairs(labels, tree)$q), 0.05)
+  labels[3:33, 11:20] <- labels[3:33, 1:10] + rnorm(310L, 0, 0.3)
+  pairs <- local_pairs(labels, tree)
+  expect_setequal(pairs$gene2[1:10], paste0("gene", 11:20))
+  expect_identical(which(pairs$q < 0.01), 1:10)
+  expect_lt(max(pairs$correlation[1:10]), 0.3)
+  links <- igraph::as_data_frame(ccm_network(pairs, max_q = 0.01))
+  expect_equal(clade_edges(tree, clade_top(tree, unique(links$clade))), 3:33)
+  expect_setequal(links$correlation, pairs$correlation[1:10])
 })
 
 test_that("reconstructed labels give no false pair, and still give true ones", {

@@ -198,3 +198,10 @@ test_that("inherited labels give no module in whatever order the genes come", {
   sorted <- present[, order(apply(present, 2L, paste, collapse = ""))]
   expect_identical(nrow(suppressMessages(local_search(sorted, tree, "correlation"))), 0L)
 })
+
+test_that("Grower and Splitter do not take the genes outside a state module for another", {
+  sim <- planted(1L, measure = "state", module_genes = 200L, module_edges = 10L)
+  for (method in c("grower", "splitter")) {
+    expect_identical(local_search(sim$labels, method = method)$state, 1)
+  }
+})

@@ -76,18 +76,19 @@ fn rs_local_search(spec: List, alpha: f64, run: List) -> Robj {
         let found = with_search(&spec, |search| {
             watch(&run, |run| search.modules(alpha, run))
         })?;
+        let (modules, memberships): (Vec<_>, Vec<_>) = found.modules.into_iter().unzip();
         let indices = |of: fn(&Module) -> &[usize]| {
             let from_one = |module| of(module).iter().map(|&i| i as i32 + 1).collect::<Vec<_>>();
-            List::from_values(found.modules.iter().map(from_one))
+            List::from_values(modules.iter().map(from_one))
         };
-        let numbers = |of: fn(&Module) -> f64| found.modules.iter().map(of).collect::<Vec<_>>();
+        let numbers = |of: fn(&Module) -> f64| modules.iter().map(of).collect::<Vec<_>>();
         Ok(list!(
             genes = indices(|module| &module.genes),
             units = indices(|module| &module.units),
             variant = numbers(|module| module.variant),
             score = numbers(|module| module.score),
             p = found.p,
-            membership = List::from_values(found.memberships),
+            membership = List::from_values(memberships),
             null = found.null,
             decoy_scores = found.decoy_scores,
             bar = found.bar,
@@ -125,14 +126,14 @@ fn rs_local_pairs(spec: List, above: &[i32], rows: &[i32], run: List) -> Robj {
         Ok(list!(
             gene1 = counts(|pair| pair.genes[0] + 1),
             gene2 = counts(|pair| pair.genes[1] + 1),
-            correlation = numbers(|pair| pair.overall.0),
-            n = counts(|pair| pair.overall.1),
+            correlation = numbers(|pair| pair.sums[0].correlation()),
+            n = counts(|pair| pair.sums[0].count()),
             strength = numbers(|pair| pair.strength),
             p = numbers(|pair| pair.p),
             q = numbers(|pair| pair.q),
             clade = counts(|pair| pair.clade.map_or(0, |row| row + 1)),
-            clade_correlation = numbers(|pair| pair.in_clade.0),
-            clade_n = counts(|pair| pair.in_clade.1),
+            clade_correlation = numbers(|pair| pair.sums[1].correlation()),
+            clade_n = counts(|pair| pair.sums[1].count()),
             tested = tested as f64,
             null = null
         ))

@@ -45,14 +45,16 @@ fn connected_sets(tree: &Tree, branches: bool) -> Vec<Vec<usize>> {
 }
 
 #[test]
-fn connected_sets_are_counted_and_the_best_is_found() {
+fn connected_sets_cost_enough_and_the_best_is_found() {
     for seed in 0..12 {
         let rng = &mut stream(seed, 0);
         let (tree, branches) = (Tree::random(7, 3, rng, |_| 1.0), seed % 2 == 0);
         let (layout, sets) = (layout(&tree, branches), connected_sets(&tree, branches));
-        for size in 1..=layout.n_units() {
-            let count = sets.iter().filter(|set| set.len() == size).count();
-            assert!((layout.ln_sets(size).exp() - count as f64).abs() < 1e-9);
+        // Among the sets with so many cuts, a cost is about the log of their number, or more.
+        for cuts in 0..layout.n_units() {
+            let own = sets.iter().filter(|set| layout.frontier(set).len() == cuts);
+            let chance: f64 = own.map(|set| (-layout.cost(set)).exp()).sum();
+            assert!(chance <= 2.0, "{chance} for {cuts} cuts");
         }
         let gains: Vec<(usize, f64)> = (0..layout.n_units())
             .map(|u| (u, rng.gen_range(-1.0..1.0)))

@@ -10,12 +10,11 @@ use rand_distr::StandardNormal;
 
 const UNITS: usize = 30;
 const GENES: usize = 200;
-/// Where a pattern's chance is counted among the decoys, a distance module needs about this many.
-const MEMBERS: usize = 80;
+const MEMBERS: usize = 50;
 
 /// Genes with their own levels and spreads on a balanced tree, whose errors inherit the share
 /// `inherited` of their parent's. The first `members` have one profile on the first 14 units.
-fn search(measure: &dyn Measure, seed: u64, inherited: f64, members: usize) -> Found {
+fn problem(seed: u64, inherited: f64, members: usize) -> Problem {
     let rng = &mut stream(seed, 0);
     let mut normal = || rng.sample::<f64, _>(StandardNormal);
     let parent: Vec<_> = (0..UNITS).map(|unit| (unit / 2).checked_sub(1)).collect();
@@ -32,14 +31,17 @@ fn search(measure: &dyn Measure, seed: u64, inherited: f64, members: usize) -> F
         }
     }
     let layout = Layout::new(parent, true);
-    let problem = &Problem {
+    Problem {
         labels,
         simulated: Vec::new(),
         searched: layout.clone(),
         layout,
         weights: vec![1.0; UNITS],
         own_rates: true,
-    };
+    }
+}
+
+fn with_search<T>(problem: &Problem, measure: &dyn Measure, ask: impl Fn(Search) -> T) -> T {
     let settings = &Settings {
         threshold: None,
         variants: vec![0.0],
@@ -48,13 +50,17 @@ fn search(measure: &dyn Measure, seed: u64, inherited: f64, members: usize) -> F
         query: Vec::new(),
     };
     let method = Method::Auto;
-    let search = Search {
+    ask(Search {
         problem,
         measure,
         method,
         settings,
-    };
-    search.modules(0.05, &Run::default()).unwrap()
+    })
+}
+
+fn search(measure: &dyn Measure, seed: u64, inherited: f64, members: usize) -> Found {
+    let modules = |search: Search| search.modules(0.05, &Run::default()).unwrap();
+    with_search(&problem(seed, inherited, members), measure, modules)
 }
 
 const MEASURES: [&dyn Measure; 2] = [&Distance, &Correlation];
@@ -84,14 +90,26 @@ fn a_module_is_found_under_each_null() {
             for seed in 0..3 {
                 let found = search(measure, seed, inherited, MEMBERS);
                 assert!(!found.modules.is_empty(), "seed {seed} under {null}");
-                let genes = &found.modules[0].genes;
+                let genes = &found.modules[0].0.genes;
                 let right = genes.iter().filter(|&&gene| gene < MEMBERS).count();
                 assert!(
-                    right >= 76 && genes.len() <= right + 4,
+                    right >= MEMBERS - 1 && genes.len() <= right + 1,
                     "{genes:?} under {null}"
                 );
                 assert!(found.p[0] < 1e-3);
             }
         }
+    }
+}
+
+#[test]
+fn the_decoys_of_clean_data_have_scores_of_their_own() {
+    for measure in MEASURES {
+        let indices: Vec<u64> = (0..16).collect();
+        let ask = |search: Search| search.decoy_scores(&indices, &Run::default()).unwrap();
+        let mut scores = with_search(&problem(1, 0.0, 0), measure, ask);
+        scores.sort_by(f64::total_cmp);
+        scores.dedup();
+        assert!(scores.len() >= 14 && scores[12] < 0.0, "{scores:?}");
     }
 }

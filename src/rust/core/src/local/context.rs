@@ -2,7 +2,6 @@
 
 use ndarray::Array2;
 
-use super::decoys::Reference;
 use super::layout::Layout;
 use super::module::Module;
 use super::table::Table;
@@ -27,7 +26,12 @@ pub struct Context<'a> {
     pub table: &'a Table,
     /// All the labels.
     pub unmasked: &'a Array2<f64>,
-    pub decoys: Reference<'a>,
+    /// Decoy genes, with which a module's genes are compared.
+    pub decoys: &'a [Table],
+    /// Whether they were simulated, and so need not have each unit's own labels.
+    pub are_simulated: bool,
+    /// Whether a decoy's labels are independent, given its level and spread.
+    pub is_independent: bool,
     pub layout: &'a Layout,
     pub weights: &'a [f64],
     pub settings: &'a Settings,

@@ -1,28 +1,22 @@
-//! Evidence against the null, in nats: each is -log of Chernoff's bound on a probability.
+//! Evidence against the null, in nats.
 
-use std::f64::consts::{SQRT_2, TAU};
-
-use statrs::function::erf::erfc;
 use statrs::function::factorial::ln_binomial;
 
-/// What makes a module: its genes are likelier members than not, so they are at least this many
-/// times as many as chance would give.
-const TIMES_CHANCE: f64 = 2.0;
+use super::observed::median;
 
-pub fn ln_add(a: f64, b: f64) -> f64 {
-    let (low, high) = (a.min(b), a.max(b));
-    if low < high - 40.0 || high == f64::NEG_INFINITY {
-        high
-    } else {
-        high + (low - high).exp().ln_1p()
-    }
-}
+/// A mean over the decoys is trusted if it rests on as many as this.
+pub const FEWEST_DECOYS: f64 = 4.0;
 
 pub fn ln_choose(total: usize, chosen: usize) -> f64 {
     ln_binomial(total as u64, chosen as u64)
 }
 
-/// m KL(n/m ‖ E/m), for `observed` successes or more in `total` independent trials.
+/// The nats that it takes to name `count` of `total` genes: their number, and then which.
+pub fn genes_cost(total: usize, count: usize) -> f64 {
+    2.0 * (count as f64).ln_1p() + ln_choose(total, count)
+}
+
+/// Chernoff's bound, m KL(n/m ‖ E/m), for `observed` successes or more in `total` independent trials.
 pub fn excess(observed: f64, expected: f64, total: f64) -> f64 {
     if observed <= expected {
         return 0.0;
@@ -37,43 +31,51 @@ pub fn excess(observed: f64, expected: f64, total: f64) -> f64 {
     term(observed, expected) + term(total - observed, total - expected)
 }
 
-/// For `real` of `total` genes that show a pattern, when the null expects `expected`.
-pub fn beyond_chance(real: usize, expected: f64, total: usize) -> f64 {
-    excess(real as f64, TIMES_CHANCE * expected, total as f64)
-}
-
-/// The same, when the pattern is seen in `decoys` among `copies` of each gene.
-pub fn beyond_decoys(real: usize, decoys: usize, copies: usize) -> f64 {
-    let total = (real + decoys) as f64;
-    let share = TIMES_CHANCE / (TIMES_CHANCE + copies as f64);
-    excess(real as f64, total * share, total)
-}
-
-/// -log of the chance that a standard normal score exceeds `z`.
-pub fn surprise(z: f64) -> f64 {
-    if z < 30.0 {
-        -(erfc(z / SQRT_2) / 2.0).ln()
-    } else {
-        z * z / 2.0 + (z * TAU.sqrt()).ln()
+/// The log likelihood ratio of `members`, if they were decoys drawn in proportion to exp(θ fit)
+/// and not at random: Σ θ fit - n log mean exp(θ fit of a decoy), at the best θ.
+///
+/// Where decoys show the pattern, each member gives -log of the share that do. Where none comes
+/// near, the few best would decide the mean, so θ is lowered until more of them count. That reaches
+/// beyond the decoys, which takes `independent` labels. Otherwise the few that the next draws might
+/// have brought are counted in, as fitting like the usual member.
+pub fn beyond_decoys(members: &[f32], mut decoys: Vec<f32>, independent: bool) -> f64 {
+    if !independent {
+        let usual = median(members.iter().map(|&fit| fit.into()));
+        decoys.extend([usual as f32; FEWEST_DECOYS as usize]);
     }
-}
-
-/// For `count` independent p-values whose -logs add up to `sum` (Fisher's method).
-pub fn combined(sum: f64, count: usize) -> f64 {
-    let count = count as f64;
-    if sum <= count {
-        return 0.0;
+    let (n, top) = (
+        members.len() as f64,
+        decoys.iter().fold(f32::MIN, |a, &b| a.max(b)),
+    );
+    let most = if independent { f32::INFINITY } else { 0.0 };
+    let lead: f64 = members
+        .iter()
+        .map(|fit| f64::from((fit - top).min(most)))
+        .sum();
+    let mut best = 0.0;
+    for tilt in (0..24).map(|step| 2.0 * 0.75_f32.powi(step)) {
+        let logs = decoys.iter().map(|fit| tilt * (fit - top));
+        let weights = logs.filter(|&x| x > -15.0).map(|x| f64::from(x.exp()));
+        let (sum, squares) = weights.fold((0.0, 0.0), |(a, b), w| (a + w, b + w * w));
+        let evidence = f64::from(tilt) * lead - n * (sum / decoys.len() as f64).ln();
+        if sum * sum >= FEWEST_DECOYS * squares {
+            if evidence < best && best > 0.0 {
+                break;
+            }
+            best = evidence.max(best);
+        }
     }
-    sum - count - count * (sum / count).ln()
+    best
 }
 
 /// The genes that are likelier members than not, from each one's -log p: the cut that maximises
-/// (genes above it) - 2 (genes expected above it).
+/// the true members above it less the false ones.
 pub fn likely_members(mut surprises: Vec<(usize, f64)>, eligible: usize) -> Vec<usize> {
     surprises.sort_by(|a, b| b.1.total_cmp(&a.1));
     let (mut best, mut count) = (0.0, 0);
     for (i, (_, surprise)) in surprises.iter().enumerate() {
-        let merit = (i + 1) as f64 - TIMES_CHANCE * eligible as f64 * (-surprise).exp();
+        let by_chance = eligible as f64 * (-surprise).exp();
+        let merit = ((i + 1) as f64 - by_chance) - by_chance;
         if merit > best {
             (best, count) = (merit, i + 1);
         }
@@ -81,4 +83,23 @@ pub fn likely_members(mut surprises: Vec<(usize, f64)>, eligible: usize) -> Vec<
     let mut genes: Vec<usize> = surprises[..count].iter().map(|&(gene, _)| gene).collect();
     genes.sort_unstable();
     genes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_gives_the_log_of_the_share_of_decoys_that_match() {
+        let decoys = |matching| {
+            (0..1000)
+                .map(|i| if i < matching { 9.0 } else { 0.0 })
+                .collect()
+        };
+        let each =
+            |matching, independent| beyond_decoys(&[9.0; 5], decoys(matching), independent) / 5.0;
+        assert!((each(50, true) - 20_f64.ln()).abs() < 1e-3);
+        assert!((each(0, false) - 251_f64.ln()).abs() < 1e-3);
+        assert!(each(0, true) > 9.0 && each(1000, true) == 0.0);
+    }
 }

@@ -1,9 +1,6 @@
 //! Which units touch. Nodes touch their parent and children; branches also touch their siblings.
 
-use rand::seq::SliceRandom;
-
-use super::evidence::ln_add;
-use crate::rng::stream;
+use super::evidence::ln_choose;
 
 #[derive(Debug, Clone)]
 pub struct Layout {
@@ -13,7 +10,6 @@ pub struct Layout {
     siblings_touch: bool,
     preorder: Vec<usize>,
     depth: Vec<usize>,
-    ln_sets: Vec<f64>,
 }
 
 impl Layout {
@@ -31,16 +27,13 @@ impl Layout {
             depth[unit] = parent[unit].map_or(0, |above| depth[above] + 1);
             pending.extend(&families[unit]);
         }
-        let mut layout = Self {
+        Self {
             parent,
             families,
             siblings_touch,
             preorder,
             depth,
-            ln_sets: Vec::new(),
-        };
-        layout.ln_sets = layout.count_sets();
-        layout
+        }
     }
 
     /// The first `n` units, which must be connected.
@@ -55,47 +48,17 @@ impl Layout {
         self.parent.len()
     }
 
-    /// The log of the number of connected sets of `size` units.
-    pub fn ln_sets(&self, size: usize) -> f64 {
-        self.ln_sets[size]
+    /// The nats that it takes to name one unit.
+    pub fn unit_cost(&self) -> f64 {
+        (self.n_units() as f64).ln()
     }
 
-    /// The nats that it takes to name one connected set: its size, then which of that size.
-    pub fn cost(&self, size: usize) -> f64 {
-        self.ln_sets[size] + (self.n_units() as f64).ln()
-    }
-
-    /// Generating polynomials in logs: hanging(u) = x Π_children (1 + hanging(child)).
-    fn count_sets(&self) -> Vec<f64> {
-        let n = self.n_units();
-        let mut total = vec![f64::NEG_INFINITY; n + 1];
-        let mut add = |counts: &[f64]| {
-            for (sum, &count) in total.iter_mut().zip(counts).skip(1) {
-                *sum = ln_add(*sum, count);
-            }
-        };
-        let mut below = vec![vec![0.0]; n + 1];
-        for &unit in self.preorder.iter().rev() {
-            let children = std::mem::take(&mut below[unit]);
-            let hanging_or_none = [&[0.0], &children[..]].concat();
-            add(if self.siblings_touch {
-                &children
-            } else {
-                &hanging_or_none
-            });
-            let family = &mut below[self.parent[unit].unwrap_or(n)];
-            let mut product = vec![f64::NEG_INFINITY; family.len() + children.len()];
-            for (i, a) in family.iter().enumerate() {
-                for (sum, b) in product[i..].iter_mut().zip(&hanging_or_none) {
-                    *sum = ln_add(*sum, a + b);
-                }
-            }
-            *family = product;
-        }
-        if self.siblings_touch {
-            add(&below[n]);
-        }
-        total
+    /// The nats that it takes to name a connected set: by the units at which it is cut off, or by
+    /// a walk from one unit that says of each next one whether it is in.
+    pub fn cost(&self, units: &[usize]) -> f64 {
+        let cuts = self.frontier(units).len();
+        let walk = self.unit_cost() + ln_choose(units.len() + cuts, cuts);
+        walk.min(cuts as f64 * self.unit_cost())
     }
 
     fn siblings(&self, unit: usize) -> &[usize] {
@@ -169,33 +132,22 @@ impl Layout {
         sorted
     }
 
-    pub fn children(&self, unit: usize) -> &[usize] {
-        &self.families[unit]
-    }
-
-    /// The units without a parent.
-    pub fn tops(&self) -> &[usize] {
-        &self.families[self.n_units()]
-    }
-
-    pub fn is_of_nodes(&self) -> bool {
-        !self.siblings_touch
-    }
-
     pub fn is_leaf(&self, unit: usize) -> bool {
         self.families[unit].is_empty()
     }
 
     /// The connected sets of three units (or all units, if there are fewer). At a large polytomy,
-    /// a random few of them.
+    /// a few of them.
     pub fn triples(&self) -> Vec<Vec<usize>> {
         if self.n_units() < 3 {
             return vec![(0..self.n_units()).collect()];
         }
-        let (mut triples, rng) = (Vec::new(), &mut stream(0, 0));
+        let mut triples = Vec::new();
         for centre in 0..self.n_units() {
             let all: Vec<usize> = self.neighbours(centre).collect();
-            let some: Vec<usize> = all.choose_multiple(rng, 4).copied().collect();
+            let some: Vec<usize> = (0..4.min(all.len()))
+                .map(|i| all[(centre + i) % all.len()])
+                .collect();
             for (i, &first) in some.iter().enumerate() {
                 for &second in &some[..i] {
                     let mut triple = vec![centre, first, second];

@@ -4,40 +4,77 @@ use ndarray::ArrayView2;
 use rayon::prelude::*;
 
 use super::context::Context;
-use super::evidence::beyond_chance;
+use super::evidence::{beyond_decoys, genes_cost, FEWEST_DECOYS};
 use super::module::Module;
 use super::rule::Rule;
+use super::table::Table;
 use crate::error::Result;
 use crate::run::Run;
 
-/// The size of the module that [`Measure::reach`] speaks of, and the chance of its pattern.
-const REACH_UNITS: usize = 5;
-const REACH_CHANCE: f64 = 1e-3;
+/// The chance of the pattern that [`Measure::reach`] speaks of, and its units.
+const REACH: (f64, usize) = (1e-3, 5);
 
 /// The search that needs no threshold.
 pub trait Measure: Criterion {
     /// Where the climbs start.
     fn seeds(&self, cx: Context, run: &Run) -> Result<Vec<Module>>;
 
-    /// The module near `seed`, with a quick and generous score.
+    /// The module near `seed`.
     fn climb(&self, cx: Context, seed: Module) -> Option<Module>;
 
-    /// The evidence against the null, in nats, less what it takes to name the pattern.
-    fn score(&self, cx: Context, module: &Module) -> f64;
+    /// How well each gene of `table` fits the module's pattern, as a log likelihood ratio.
+    fn fits(&self, cx: Context, module: &Module, table: &Table) -> Vec<f32>;
 
-    /// A module that scores no more than this is not worth comparing with the decoys'.
-    fn least_score(&self, _: Context) -> f64 {
-        0.0
+    /// The nats that it takes to name a pattern on `units`.
+    fn cost(&self, cx: Context, units: &[usize]) -> f64 {
+        cx.layout.cost(units)
     }
 
-    /// If `module` is the union of two: one of them, and genes that are known to be the other's.
-    fn divide(&self, _: Context, _: &Module) -> Option<(Module, Vec<usize>)> {
-        None
+    /// The members' evidence, if all labels were independent.
+    fn evidence(&self, cx: Context, module: &Module) -> f64 {
+        let fits = self.fits(cx, module, cx.table);
+        module.genes.iter().map(|&gene| f64::from(fits[gene])).sum()
     }
 
-    /// The last word on the members and units of a significant module.
-    fn settle(&self, _: Context, module: &Module) -> Module {
-        module.clone()
+    /// `evidence` less what it takes to name the module: its genes, pattern and variant.
+    fn net(&self, cx: Context, module: &Module, evidence: f64) -> f64 {
+        let genes = genes_cost(cx.table.n_genes(), module.genes.len());
+        evidence - genes - self.cost(cx, &module.units) - (cx.settings.variants.len() as f64).ln()
+    }
+
+    fn plain_score(&self, cx: Context, module: &Module) -> f64 {
+        self.net(cx, module, self.evidence(cx, module))
+    }
+
+    /// Which of two candidates is taken first.
+    fn rank(&self, cx: Context, module: &Module) -> f64 {
+        self.plain_score(cx, module)
+    }
+
+    /// Whether the plain score already allows for all that the null does.
+    fn is_explained(&self, _: Context) -> bool {
+        false
+    }
+
+    /// The plain score, with no more evidence than the members have over the decoys.
+    fn score(&self, cx: Context, module: &Module) -> f64 {
+        let plain = self.plain_score(cx, module);
+        if plain <= 0.0 || self.is_explained(cx) {
+            return plain;
+        }
+        let fits = self.fits(cx, module, cx.table);
+        let members: Vec<f32> = module.genes.iter().map(|&gene| fits[gene]).collect();
+        let decoys = cx
+            .decoys
+            .iter()
+            .flat_map(|table| self.fits(cx, module, table));
+        let evidence = beyond_decoys(&members, decoys.collect(), cx.is_independent);
+        plain.min(self.net(cx, module, evidence))
+    }
+
+    /// The members of a significant module, chosen once more from the labels themselves.
+    fn settle(&self, _: Context, module: &Module) -> Vec<usize> {
+        module.genes.clone()
     }
 
     /// How closely each member follows the module, where 1 is perfectly.
@@ -48,19 +85,14 @@ pub trait Measure: Criterion {
         Vec::new()
     }
 
-    /// What it takes to name a pattern on so many units.
-    fn cost(&self, cx: Context, n_units: usize) -> f64;
-
     /// What it takes to score `bar`: the genes that must share a rare pattern on a few units.
     fn reach(&self, cx: Context, bar: f64) -> f64 {
-        let total = cx.table.n_genes();
-        let needed = bar + self.cost(cx, REACH_UNITS.min(cx.layout.n_units()));
-        let expected = REACH_CHANCE * total as f64;
-        let is_enough = |&n: &usize| {
-            let analytic = beyond_chance(n, expected, total);
-            let counted = cx.decoys.evidence(n, (10.0 * expected) as usize);
-            analytic >= needed && (cx.table.null.is_independent() || counted >= needed)
-        };
+        let (total, units) = (cx.table.n_genes(), cx.layout.around(0, REACH.1));
+        let needed = bar + self.cost(cx, &units);
+        let unseen =
+            f64::from(!cx.is_independent) * FEWEST_DECOYS / (total * cx.decoys.len()) as f64;
+        let each = -(REACH.0 + unseen).ln();
+        let is_enough = |&n: &usize| n as f64 * each - genes_cost(total, n) > needed;
         let fewest = (cx.settings.min_genes..=total).find(is_enough);
         fewest.map_or(f64::NAN, |n| n as f64)
     }
@@ -87,6 +119,14 @@ pub struct Series {
 /// The measure as the paper defines it (Dc, in its section 2), and a threshold on that.
 pub trait Criterion: Sync {
     fn start(&self) -> Start;
+
+    /// The units by which a module can grow.
+    fn adjacent(&self, cx: Context, units: &[usize]) -> Vec<usize> {
+        match self.start() {
+            Start::Path => cx.layout.path_ends(units),
+            _ => cx.layout.frontier(units),
+        }
+    }
 
     fn series(&self, labels: Vec<f64>) -> Series {
         let prepared = None;
@@ -147,6 +187,7 @@ pub trait Criterion: Sync {
                 kept.push(own);
             }
         }
-        Module::new(genes, module.units.clone(), module.variant).scored(module.score)
+        genes.sort_unstable();
+        Module { genes, ..module }
     }
 }

@@ -7,12 +7,13 @@
 //! beyond chance. Nothing depends on a seed: every random stream is a fixed one.
 
 mod context;
-mod decoys;
+mod divide;
 mod evidence;
 pub mod labels;
 mod layout;
 mod measure;
 pub mod measures;
+mod model;
 mod module;
 mod null;
 mod observed;
@@ -30,4 +31,5 @@ pub use layout::{unrooted, Layout};
 pub use measure::Measure;
 pub use module::Module;
 pub use problem::Problem;
+pub use residuals::Sums;
 pub use search::{Found, Method, Search};

@@ -10,6 +10,8 @@ pub struct Module {
     pub units: Vec<usize>,
     /// The state of a state module; +1 or -1 for a trend that rises or falls towards the tips.
     pub variant: f64,
+    /// Which of two candidates is taken first. It is above 0 if the module holds promise.
+    pub rank: f64,
     pub score: f64,
 }
 
@@ -21,8 +23,13 @@ impl Module {
             genes,
             units,
             variant,
+            rank: 0.0,
             score: 0.0,
         }
+    }
+
+    pub fn ranked(self, rank: f64) -> Self {
+        Self { rank, ..self }
     }
 
     pub fn scored(self, score: f64) -> Self {
@@ -49,7 +56,7 @@ pub fn jaccard(a: &[usize], b: &[usize]) -> f64 {
 }
 
 pub fn sort_best_first(modules: &mut [Module]) {
-    modules.sort_by(|a, b| b.score.total_cmp(&a.score));
+    modules.sort_by(|a, b| b.rank.total_cmp(&a.rank));
 }
 
 pub fn best_of(mut modules: Vec<Module>, count: usize) -> Vec<Module> {

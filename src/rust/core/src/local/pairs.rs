@@ -1,18 +1,19 @@
 //! Every pair of genes: the weighted correlation of their residuals on the units that both have,
-//! and the clade in which it is strongest.
+//! over the whole tree and in its clades.
+//!
+//! A pair is tested both ways, and the clades share half of the level between them (Bonferroni).
 
-use ndarray::{azip, Array2, Axis};
+use ndarray::{azip, Array1, Array2, Axis};
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::decoys::Decoys;
 use super::layout::Layout;
+use super::null::Null;
 use super::observed::evenly;
 use super::problem::Problem;
-use super::residuals::{normal_score, Residuals, FEWEST_UNITS};
-use super::table::Table;
+use super::residuals::{correlation_at, normal_score, or_zero, Residuals, Sums};
 use crate::error::Result;
-use crate::pairs::{add_products, spreads, survey, Keep, Scored, Spread, TILE};
+use crate::pairs::{spreads, survey, Keep, Scored, Spread, TILE};
 use crate::run::Run;
 
 /// Up to this many pairs are all kept.
@@ -22,15 +23,18 @@ const DECOY_GENES: usize = 2000;
 const DECOY_SETS: u64 = 10;
 const STEPS_PER_Z: f32 = 64.0;
 const STEPS: usize = 2560;
+/// A clade is tested if it has so many units, and so many times those of any tested clade in it.
+const CLADES: (usize, f64) = (10, 1.4);
+/// In a clade, only pairs whose normal score may reach this are looked at.
+const NOTABLE_Z: f64 = 3.3;
 
 pub struct Pair {
     pub genes: [usize; 2],
     pub strength: f64,
     pub p: f64,
     pub q: f64,
-    /// The correlation and the number of shared labels: on all units, and in the clade.
-    pub overall: (f64, usize),
-    pub in_clade: (f64, usize),
+    /// On all units, and in the clade.
+    pub sums: [Sums; 2],
     /// The top of the clade, unless the evidence is spread over all units.
     pub clade: Option<usize>,
 }
@@ -41,71 +45,106 @@ pub struct Clades<'a> {
     pub places: &'a [usize],
 }
 
+impl Clades<'_> {
+    /// The searched units of each tested clade.
+    fn tested(&self) -> Vec<Vec<usize>> {
+        let n = self.layout.n_units();
+        // Below each place: the units, and the size of the largest tested clade.
+        let (mut below, mut largest) = (vec![Vec::new(); n], vec![0; n]);
+        (self.places.iter().enumerate()).for_each(|(unit, &place)| below[place].push(unit));
+        let mut tested = Vec::new();
+        for &place in self.layout.preorder().iter().rev() {
+            let units = std::mem::take(&mut below[place]);
+            let least = CLADES.0.max((CLADES.1 * largest[place] as f64) as usize);
+            if (least..self.places.len() * 4 / 5).contains(&units.len()) {
+                largest[place] = units.len();
+                tested.push(units.clone());
+            }
+            if let Some(above) = self.layout.upwards(place).nth(1) {
+                below[above].extend(units);
+                largest[above] = largest[above].max(largest[place]);
+            }
+        }
+        tested
+    }
+}
+
 /// A row for each gene. With w the unit's weight: √w x, w x², and 1; all 0 for a missing label.
 struct Genes {
     values: Array2<f32>,
     squares: Array2<f32>,
     seen: Array2<f32>,
-    weights: Vec<f32>,
-    /// The number of equally weighted units that a weight of 1 is worth.
-    worth: f32,
+    weights: Array1<f32>,
+    /// For each tested clade: its units, and the genes' directions there.
+    clades: Vec<(Vec<usize>, Array2<f32>)>,
 }
 
 impl Genes {
-    fn new(residuals: &Residuals, weights: &[f64]) -> Self {
-        let weights: Vec<f32> = weights.iter().map(|&w| w as f32).collect();
-        let dim = (residuals.means.ncols(), weights.len());
-        let [mut values, mut squares, mut seen] = [(); 3].map(|()| Array2::zeros(dim));
-        for (gene, own) in residuals.means.columns().into_iter().enumerate() {
-            let observed =
-                || (own.iter().zip(&weights).enumerate()).filter(|(_, (x, _))| !x.is_nan());
-            let mean = observed().map(|(_, (x, w))| w * x).sum::<f32>()
-                / observed().map(|(_, (_, w))| w).sum::<f32>();
-            for (unit, (x, w)) in observed() {
-                values[[gene, unit]] = w.sqrt() * (x - mean);
-                squares[[gene, unit]] = w * ((x - mean).powi(2) + residuals.doubts[[unit, gene]]);
-                seen[[gene, unit]] = 1.0;
+    fn new(residuals: &Residuals, weights: &[f64], clades: &Clades) -> Self {
+        let rows = |all: Array2<f32>| all.t().as_standard_layout().into_owned();
+        let in_clade = |units: Vec<usize>| {
+            let directions = rows(residuals.directions(&units, weights));
+            (units, directions)
+        };
+        let clades = clades.tested().into_par_iter().map(in_clade).collect();
+        let units: Vec<usize> = (0..weights.len()).collect();
+        let sums = residuals.against(&vec![0.0; units.len()], &units, weights);
+        let means: Array1<f32> = sums.iter().map(|sums| sums.moments().0).collect();
+        let searched = |all: &Array2<f32>| all.select(Axis(0), &units);
+        let (x, doubts) = (
+            rows(searched(&residuals.means) - means),
+            rows(searched(&residuals.doubts)),
+        );
+        let weights: Array1<f32> = weights.iter().map(|&w| w as f32).collect();
+        Self {
+            squares: (&x * &x + doubts).mapv_into(or_zero) * &weights,
+            seen: x.mapv(|x| f32::from(!x.is_nan())),
+            values: x.mapv_into(or_zero) * weights.mapv(f32::sqrt),
+            weights,
+            clades,
+        }
+    }
+
+    /// A pair's sums on one unit.
+    fn term(&self, pair: [usize; 2], unit: usize) -> Sums {
+        let weight = self.weights[unit];
+        let [x, y] = pair.map(|gene| {
+            let x = self.values[[gene, unit]] / (self.seen[[gene, unit]] * weight.sqrt());
+            [x, (self.squares[[gene, unit]] / weight - x * x).max(0.0)]
+        });
+        Sums::term(x, y, weight)
+    }
+
+    /// The largest normal score of each pair in any tested clade, or 0 if none is notable.
+    fn z_in_clades(&self, rows: &[usize], columns: &[usize]) -> Array2<f32> {
+        let mut best = Array2::<f32>::zeros((rows.len(), columns.len()));
+        for (units, directions) in &self.clades {
+            let [a, b] = [rows, columns].map(|genes| directions.select(Axis(0), genes));
+            let least = correlation_at(NOTABLE_Z, units.len() as f64) as f32;
+            let (products, width) = (a.dot(&b.t()), columns.len());
+            let cells = products.as_slice().expect("standard layout");
+            // Most stretches hold nothing, which vector instructions see quickly.
+            let holds = |some: &[f32]| some.iter().fold(false, |any, r| any | (r.abs() > least));
+            let stretches = cells.chunks(32).enumerate().filter(|(_, some)| holds(some));
+            let near = stretches.flat_map(|(k, some)| 32 * k..32 * k + some.len());
+            for cell in near.filter(|&cell| cells[cell].abs() > least) {
+                let [i, j] = [cell / width, cell % width];
+                let terms = units.iter().map(|&u| self.term([rows[i], columns[j]], u));
+                best[[i, j]] = larger(best[[i, j]], Sums::total(terms).z() as f32);
             }
         }
-        let worth = weights.iter().sum::<f32>() / weights.iter().map(|w| w * w).sum::<f32>();
-        Self {
-            values,
-            squares,
-            seen,
-            weights,
-            worth,
-        }
+        best
     }
 
     /// The correlations of some genes with some others, as standard normal scores.
     fn z(&self, rows: &[usize], columns: &[usize]) -> Array2<f32> {
-        let product = |a: &Array2<f32>, b: &Array2<f32>| {
-            let mut sums = Array2::zeros((a.nrows(), b.nrows()));
-            add_products(&mut sums, a.view(), b.view());
-            sums
-        };
         let of =
             |genes| [&self.values, &self.squares, &self.seen].map(|all| all.select(Axis(0), genes));
-        let ([x, xx, mut x_seen], [y, yy, mut y_seen]) = (of(rows), of(columns));
-        let mut z = product(&x, &y);
-        let (mut xx, mut yy, mut weights) = (
-            xx,
-            yy,
-            ndarray::aview1(&self.weights)
-                .insert_axis(Axis(0))
-                .to_owned(),
-        );
-        if x_seen.iter().chain(&y_seen).all(|&seen| seen > 0.0) {
-            // Without gaps a sum does not depend on the partner, and one column of totals will do.
-            for all in [&mut xx, &mut yy, &mut weights] {
-                *all = all.sum_axis(Axis(1)).insert_axis(Axis(1));
-            }
-            [x_seen, y_seen] = [rows, columns].map(|genes| Array2::ones((genes.len(), 1)));
-        }
-        let (xx, yy) = (product(&xx, &y_seen), product(&x_seen, &yy));
-        azip!((z in &mut z, &xx in &xx, &yy in &yy, &weight in &product(&(x_seen * weights), &y_seen)) {
-            let r = *z / (xx * yy).sqrt().max(1e-6);
-            *z = normal_score(r.into(), (weight * self.worth).into()) as f32;
+        let ([x, xx, x_seen], [y, yy, y_seen]) = (of(rows), of(columns));
+        let (mut z, xx, yy) = (x.dot(&y.t()), xx.dot(&y_seen.t()), x_seen.dot(&yy.t()));
+        let worth = &self.weights * self.weights.sum() / self.weights.dot(&self.weights);
+        azip!((z in &mut z, &xx in &xx, &yy in &yy, &n in &(x_seen * worth).dot(&y_seen.t())) {
+            *z = normal_score((*z / (xx * yy).sqrt().max(1e-6)).into(), n.into()) as f32;
         });
         z
     }
@@ -114,70 +153,53 @@ impl Genes {
     fn spreads(&self, run: &Run) -> Result<Vec<[Spread; 2]>> {
         let all: Vec<usize> = (0..self.values.nrows()).collect();
         let summary = |z: &[f32]| [Spread::of(z, 1.0), Spread::of_bulk(z, 20.0)];
-        spreads(
-            &all,
-            &evenly(all.len(), TILE),
-            |a, b| self.z(a, b),
-            summary,
-            run,
-        )
+        let reference = evenly(all.len(), TILE);
+        spreads(&all, &reference, |a, b| self.z(a, b), summary, run)
     }
 
     fn scored(&self, spreads: &[[Spread; 2]], rows: &[usize], columns: &[usize]) -> Array2<Scored> {
-        let z = self.z(rows, columns);
-        Array2::from_shape_fn(z.dim(), |(i, j)| {
-            let (a, b) = (spreads[rows[i]], spreads[columns[j]]);
-            Scored {
-                z: Spread::by_both([a[1], b[1]], z[[i, j]]),
-                score: Spread::mean_of([a[0], b[0]], z[[i, j]]),
-            }
+        let (whole, in_clades) = (self.z(rows, columns), self.z_in_clades(rows, columns));
+        // The best of n tests needs a squared normal score that is larger by 2 log n.
+        let tests = [2.min(1 + self.clades.len()), 2 * self.clades.len().max(1)];
+        let costs = tests.map(|n| 2.0 * (n as f32).ln());
+        let among = |z: f32, kind: usize| (z * z - costs[kind]).max(0.0).sqrt().copysign(z);
+        Array2::from_shape_fn(whole.dim(), |(i, j)| {
+            let ([a_all, a], [b_all, b]) = (spreads[rows[i]], spreads[columns[j]]);
+            let (whole, local) = (whole[[i, j]], in_clades[[i, j]]);
+            let z = among(Spread::by_both([a, b], whole), 0);
+            let z_local = f32::from(local != 0.0) * among(Spread::by_both([a, b], local), 1);
+            let is_local = z_local.abs() > z.abs();
+            let best = larger(whole, f32::from(is_local) * among(local, 1));
+            let (z, score) = (larger(z, z_local), Spread::mean_of([a_all, b_all], best));
+            Scored { z, score }
         })
     }
 
-    /// The correlation and count of a pair: overall, and in its clade; and that clade. One is named
+    /// The sums of a pair: overall, and in its clade; and that clade. One is named
     /// if its evidence exceeds that of all units by what it takes to choose it.
-    fn locate(&self, [a, b]: [usize; 2], clades: &Clades) -> ([(f64, usize); 2], Option<usize>) {
+    fn locate(&self, pair: [usize; 2], clades: &Clades) -> ([Sums; 2], Option<usize>) {
         let (layout, whole) = (clades.layout, clades.layout.n_units());
-        let mut sums = vec![[0.0_f32; 6]; whole + 1];
-        let [x, y] = [a, b].map(|gene| {
-            (
-                self.values.row(gene),
-                self.squares.row(gene),
-                self.seen.row(gene),
-            )
-        });
-        for (unit, (&place, &w)) in clades.places.iter().zip(&self.weights).enumerate() {
-            if x.2[unit] * y.2[unit] > 0.0 {
-                sums[place] = [x.0[unit] * y.0[unit], x.1[unit], y.1[unit], w, w * w, 1.0];
-            }
+        let mut sums = vec![Sums::default(); whole + 1];
+        for (unit, &place) in clades.places.iter().enumerate() {
+            sums[place] = self.term(pair, unit);
         }
         for &place in layout.preorder().iter().rev() {
-            let (own, above) = (sums[place], layout.upwards(place).nth(1).unwrap_or(whole));
-            (sums[above].iter_mut().zip(own)).for_each(|(sum, x)| *sum += x);
+            let above = layout.upwards(place).nth(1).unwrap_or(whole);
+            sums[above] = Sums::total([sums[above], sums[place]]);
         }
-        let summary = |place: usize| {
-            let [xy, xx, yy, .., n] = sums[place];
-            (
-                f64::from(xy / (xx * yy).sqrt()).clamp(-1.0, 1.0),
-                n as usize,
-            )
-        };
-        let z = |place: usize| {
-            let [.., w, ww, _] = sums[place];
-            normal_score(
-                summary(place).0 * f64::from(sums[whole][0].signum()),
-                (w * w / ww).into(),
-            )
-        };
-        let needed = (z(whole).powi(2) + 2.0 * (whole as f64).ln()).sqrt();
+        let needed = (sums[whole].z().powi(2) + 2.0 * layout.unit_cost()).sqrt();
         let clade = (0..whole)
-            .filter(|&place| sums[place][5] >= FEWEST_UNITS as f32)
-            .map(|place| (place, z(place)))
+            .map(|place| (place, sums[place].z().abs()))
             .filter(|&(_, z)| z > needed)
             .max_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(place, _)| place);
-        ([whole, clade.unwrap_or(whole)].map(summary), clade)
+        ([sums[whole], sums[clade.unwrap_or(whole)]], clade)
     }
+}
+
+/// The one that is further from 0.
+fn larger(a: f32, b: f32) -> f32 {
+    std::cmp::max_by(a, b, |a, b| a.abs().total_cmp(&b.abs()))
 }
 
 fn step_of(z: f32) -> usize {
@@ -185,14 +207,13 @@ fn step_of(z: f32) -> usize {
 }
 
 /// For each step of |z|, the normal score of the share of decoy pairs that reach it.
-fn decoy_scores(problem: &Problem, table: &Table, run: &Run) -> Result<Vec<f32>> {
-    let (decoys, mut counts) = (Decoys::of(problem, table, run)?, vec![0.0; STEPS]);
+fn decoy_scores(problem: &Problem, null: &Null, clades: &Clades, run: &Run) -> Result<Vec<f32>> {
+    let chosen = evenly(problem.labels.ncols(), DECOY_GENES);
+    let mut counts = vec![0.0; STEPS];
     for index in 0..DECOY_SETS {
-        let chosen = evenly(table.n_genes(), DECOY_GENES);
-        let labels = decoys.data_set(index).0.select(Axis(1), &chosen);
-        let labels = labels.as_standard_layout().into_owned();
-        let fit = Table::new(labels, &problem.layout, table.null, run)?.fit;
-        let genes = Genes::new(&fit.residuals, problem.searched_weights());
+        let labels = null.data_set(index).select(Axis(1), &chosen);
+        let table = null.table(labels.as_standard_layout().into_owned(), run)?;
+        let genes = Genes::new(&table.residuals, problem.searched_weights(), clades);
         let all: Vec<usize> = (0..chosen.len()).collect();
         let scored = genes.scored(&genes.spreads(run)?, &all, &all);
         (scored.indexed_iter().filter(|((a, b), _)| a < b))
@@ -214,27 +235,24 @@ pub fn all_pairs(
     query: &[usize],
     run: &Run,
 ) -> Result<(Vec<Pair>, usize, &'static str)> {
-    let table = problem.table(run)?;
-    let (n, null) = (table.n_genes(), table.null);
-    let genes = Genes::new(&table.fit.residuals, problem.searched_weights());
-    let limits = match null.has_independent_residuals() {
-        true => vec![f32::INFINITY; STEPS],
-        false => decoy_scores(problem, &table, run)?,
-    };
+    let (null, table) = Null::fit(problem, run)?;
+    let (n, name) = (table.n_genes(), null.name());
+    let genes = Genes::new(&table.residuals, problem.searched_weights(), clades);
     drop(table);
+    let limits = match null.is_independent() {
+        true => vec![f32::INFINITY; STEPS],
+        false => decoy_scores(problem, &null, clades, run)?,
+    };
     let spreads = genes.spreads(run)?;
     let tile = |rows: &[usize], columns: &[usize]| {
-        genes
-            .scored(&spreads, rows, columns)
-            .mapv_into(|pair| Scored {
-                z: pair.z.abs().min(limits[step_of(pair.z)]),
-                ..pair
-            })
+        let mut all = genes.scored(&spreads, rows, columns);
+        all.map_inplace(|pair| pair.z = pair.z.abs().min(limits[step_of(pair.z)]));
+        all
     };
     let mut is_asked = vec![query.is_empty(); n];
     query.iter().for_each(|&gene| is_asked[gene] = true);
-    let among = |n: usize| n * n.saturating_sub(1) / 2;
-    let tested = among(n) - among(is_asked.iter().filter(|&&is| !is).count());
+    let pairs_of = |n: usize| n * n.saturating_sub(1) / 2;
+    let tested = pairs_of(n) - pairs_of(is_asked.iter().filter(|&&is| !is).count());
     let keep = if tested <= FEW_PAIRS {
         Keep::Share(1.0)
     } else {
@@ -244,17 +262,16 @@ pub fn all_pairs(
     let found = survey(n, tile, weight, 1.0, keep, run)?;
     let pairs = found.kept.par_iter().map(|pair| {
         run.check()?;
-        let ([overall, in_clade], clade) = genes.locate(pair.genes(), clades);
+        let (sums, clade) = genes.locate(pair.genes(), clades);
         let (strength, p, q) = (pair.strength.into(), found.p(pair), found.q(pair));
         Ok(Pair {
             genes: pair.genes(),
             strength,
             p,
             q,
-            overall,
-            in_clade,
+            sums,
             clade,
         })
     });
-    Ok((pairs.collect::<Result<_>>()?, tested, null.name()))
+    Ok((pairs.collect::<Result<_>>()?, tested, name))
 }

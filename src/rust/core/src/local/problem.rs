@@ -3,10 +3,6 @@
 use ndarray::Array2;
 
 use super::layout::Layout;
-use super::null::Null;
-use super::table::Table;
-use crate::error::Result;
-use crate::run::Run;
 
 /// Matrices are in standard layout.
 pub struct Problem {
@@ -23,13 +19,6 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// The real labels made ready, under the null that suits them.
-    pub(super) fn table(&self, run: &Run) -> Result<Table> {
-        let (labels, layout) = (&self.labels, &self.layout);
-        let null = Null::choose(labels, self.simulated.len(), layout, self.own_rates, run)?;
-        Table::new(labels.clone(), layout, null, run)
-    }
-
     pub(super) fn searched_weights(&self) -> &[f64] {
         &self.weights[..self.searched.n_units()]
     }

@@ -36,48 +36,103 @@ impl Residuals {
         (doubts.iter_mut().filter(|doubt| **doubt > 0.0)).for_each(|doubt| *doubt /= variance);
     }
 
+    /// Every gene's sums with `template`, which has a value for each of `units`.
+    pub fn against(&self, template: &[f32], units: &[usize], weights: &[f64]) -> Vec<Sums> {
+        // One array for each sum, so that the loop over genes is vectorised.
+        const TILE: usize = 2048;
+        let mut all = Vec::with_capacity(self.means.ncols());
+        for start in (0..self.means.ncols()).step_by(TILE) {
+            let (width, mut sums) = (TILE.min(self.means.ncols() - start), [[0.0; TILE]; 8]);
+            vectorised!(Width::widest(), |_simd| {
+                for (&unit, &x) in zip(units, template) {
+                    let [row, doubts] = self.on(unit).map(|all| &all[start..][..width]);
+                    let weight = weights[unit] as f32;
+                    for (gene, (&y, &doubt)) in zip(0..TILE, zip(row, doubts)) {
+                        let terms = Sums::term([x, 0.0], [y, doubt], weight).0;
+                        (0..8).for_each(|i| sums[i][gene] += terms[i]);
+                    }
+                }
+            });
+            all.extend((0..width).map(|gene| Sums(std::array::from_fn(|i| sums[i][gene]))));
+        }
+        all
+    }
+
     /// Each gene's residuals on `units` as a column: centred, weighted and scaled, so that the
     /// product of two is their correlation. A missing label gives 0.
     pub fn directions(&self, units: &[usize], weights: &[f64]) -> Array2<f32> {
-        let n_genes = self.means.ncols();
-        let mut block = Vec::with_capacity(units.len() * n_genes);
-        let [mut counts, mut totals, mut means, mut scales] = [(); 4].map(|()| vec![0.0; n_genes]);
-        vectorised!(Width::widest(), |_simd| {
-            for &unit in units {
-                let ([row, doubts], w) = (self.on(unit), weights[unit] as f32);
-                let sums = zip(zip(&mut counts, &mut totals), zip(&mut means, &mut scales));
-                for ((&x, doubt), ((n, total), (sum, squares))) in zip(zip(row, doubts), sums) {
-                    let (seen, x) = if x.is_nan() { (0.0, 0.0) } else { (1.0, x) };
-                    (*n, *total) = (*n + seen, *total + seen * w);
-                    (*sum, *squares) = (*sum + w * x, *squares + w * (x * x + doubt));
-                }
-            }
-            for ((n, total), (mean, scale)) in
-                zip(zip(counts, totals), zip(&mut means, &mut scales))
-            {
-                *mean /= f32::max(total, 1e-9);
-                let squares = *scale - total * *mean * *mean;
-                let usable = n >= FEWEST_UNITS as f32 && squares > 1e-4;
-                *scale = if usable { 1.0 / squares.sqrt() } else { 0.0 };
-            }
-            for &unit in units {
-                let (start, root) = (block.len(), weights[unit].sqrt() as f32);
-                block.extend_from_slice(self.on(unit)[0]);
-                for (x, (mean, scale)) in zip(&mut block[start..], zip(&means, &scales)) {
-                    *x = if x.is_nan() {
-                        0.0
-                    } else {
-                        (*x - mean) * scale * root
-                    };
-                }
-            }
-        });
-        Array2::from_shape_vec((units.len(), n_genes), block).expect("a row for each unit")
+        let scaling = |sums: &Sums| {
+            let ((mean, sd), is_usable) = (sums.moments(), sums.count() >= FEWEST_UNITS);
+            (
+                mean,
+                f32::from(is_usable) / (sd * sums.0[1].max(1e-9).sqrt()),
+            )
+        };
+        let sums = self.against(&vec![0.0; units.len()], units, weights);
+        let (means, scales): (Vec<f32>, Vec<f32>) = sums.iter().map(scaling).unzip();
+        let mut block = Vec::with_capacity(units.len() * means.len());
+        for &unit in units {
+            let root = weights[unit].sqrt() as f32;
+            let own = zip(self.on(unit)[0], zip(&means, &scales));
+            let own = own.map(|(x, (mean, scale))| (x - mean) * scale * root);
+            block.extend(own.map(or_zero));
+        }
+        Array2::from_shape_vec((units.len(), means.len()), block).expect("a row for each unit")
     }
 
     /// The means and the doubts on one unit.
     pub fn on(&self, unit: usize) -> [&[f32]; 2] {
         [&self.means, &self.doubts].map(|all| all.row(unit).to_slice().expect("standard layout"))
+    }
+}
+
+/// What a weighted correlation of x and y needs: the sums of 1, w, w², wx, wy, wx², wxy and wy².
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Sums(pub [f32; 8]);
+
+impl Sums {
+    /// Of one unit, from each value and its doubt; 0 if either is missing.
+    #[inline(always)]
+    pub fn term([x, x_doubt]: [f32; 2], [y, y_doubt]: [f32; 2], weight: f32) -> Self {
+        let [seen, x, y] = if (x + y).is_nan() {
+            [0.0; 3]
+        } else {
+            [1.0, x, y]
+        };
+        let w = seen * weight;
+        let (xx, yy) = (x * x + x_doubt, y * y + y_doubt);
+        Self([seen, w, w * w, w * x, w * y, w * xx, w * x * y, w * yy])
+    }
+
+    pub fn total(terms: impl IntoIterator<Item = Self>) -> Self {
+        let add = |a: Self, b: Self| Self(std::array::from_fn(|i| a.0[i] + b.0[i]));
+        terms.into_iter().fold(Self::default(), add)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0[0] as usize
+    }
+
+    /// The mean and standard deviation of y.
+    pub fn moments(&self) -> (f32, f32) {
+        let [_, w, _, _, y, _, _, yy] = self.0;
+        (y / w, (yy / w - (y / w).powi(2)).max(1e-4).sqrt())
+    }
+
+    /// 0 where it is undefined.
+    pub fn correlation(&self) -> f64 {
+        let [n, w, _, x, y, xx, xy, yy] = self.0;
+        let (x_left, y_left) = (xx - x * x / w, yy - y * y / w);
+        if n < FEWEST_UNITS as f32 || x_left <= 1e-4 * xx || y_left <= 1e-4 * yy {
+            return 0.0;
+        }
+        ((xy - x * y / w) / (x_left * y_left).sqrt())
+            .clamp(-1.0, 1.0)
+            .into()
+    }
+
+    pub fn z(&self) -> f64 {
+        normal_score(self.correlation(), (self.0[1].powi(2) / self.0[2]).into())
     }
 }
 
@@ -89,7 +144,18 @@ pub fn normal_score(r: f64, n_units: f64) -> f64 {
         .copysign(r)
 }
 
+/// The correlation that has the normal score `z`.
+pub fn correlation_at(z: f64, n_units: f64) -> f64 {
+    (1.0 - (-z * z / (n_units - 2.5).max(0.1)).exp()).sqrt()
+}
+
 /// The number of equally weighted units that would show as much.
-pub fn effective_units(weights: impl Iterator<Item = f64> + Clone) -> f64 {
-    weights.clone().sum::<f64>().powi(2) / weights.map(|w| w * w).sum::<f64>()
+pub fn effective_units(units: &[usize], weights: &[f64]) -> f64 {
+    let own = || units.iter().map(|&unit| weights[unit]);
+    own().sum::<f64>().powi(2) / own().map(|w| w * w).sum::<f64>()
+}
+
+/// 0 for a missing value.
+pub fn or_zero(x: f32) -> f32 {
+    f32::from(!x.is_nan()) * x.max(f32::MIN)
 }

@@ -7,6 +7,8 @@ use super::observed::{is_most, median, moments};
 
 /// Two genes this share of the threshold from the centre are seldom further than it apart.
 pub const RADIUS: f64 = 0.7;
+/// A unit belongs to a module when this share of the members agree on it.
+pub const AGREEMENT: f64 = 0.8;
 
 pub struct Rule<'a> {
     pub cx: Context<'a>,
@@ -102,4 +104,10 @@ pub fn flag(label: f64, strays: bool) -> f64 {
     } else {
         2.0 * f64::from(strays)
     }
+}
+
+/// The share of the observed members that agree.
+pub fn agreement(discords: &[f64]) -> f64 {
+    let observed = discords.iter().filter(|x| !x.is_nan()).count();
+    discords.iter().filter(|&&x| x <= 1.0).count() as f64 / observed.max(1) as f64
 }

@@ -2,13 +2,13 @@
 //! modules until none is left above that.
 //!
 //! A large module distorts the fit on every unit that it lies on. So each round accepts only
-//! modules that come near its best, or that lie elsewhere, and the next round fits again.
+//! modules that come near its best, and the next round fits again.
 
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::context::{Context, Settings};
-use super::decoys::Decoys;
+use super::divide::divide;
 use super::measure::{Measure, Start};
 use super::module::{distinct, shared, Module};
 use super::null::Null;
@@ -21,8 +21,7 @@ use crate::run::Run;
 
 const SHARE_OF_BEST: f64 = 0.25;
 const MAX_ROUNDS: usize = 40;
-/// Decoy data sets are searched in batches, up to `DECOY_SETS`, or half as many if that is slow.
-const BATCH: u64 = 4;
+/// So many data sets of decoys are searched, or half as many if that is slow.
 const DECOY_SETS: u64 = 16;
 const MANY_LABELS: usize = 2_000_000;
 /// No more are searched once the best module has a p-value above this.
@@ -43,10 +42,9 @@ pub struct Search<'a> {
 }
 
 pub struct Found {
-    /// Best first, with the p-value of each and the memberships of its genes.
-    pub modules: Vec<Module>,
+    /// Best first, each with the memberships of its genes; and their p-values.
+    pub modules: Vec<(Module, Vec<f64>)>,
     pub p: Vec<f64>,
-    pub memberships: Vec<Vec<f64>>,
     /// The name of the null, and the best score in each of its decoy data sets.
     pub null: &'static str,
     pub decoy_scores: Vec<f64>,
@@ -56,55 +54,38 @@ pub struct Found {
 }
 
 impl Search<'_> {
-    /// The modules whose p-value is at most `alpha`.
+    /// The modules that explain more than it takes to name them, and whose p is at most `alpha`.
     pub fn modules(&self, alpha: f64, run: &Run) -> Result<Found> {
-        let table = self.problem.table(run)?;
-        let decoys = Decoys::of(self.problem, &table, run)?;
-        let (null, labels) = (table.null, &self.problem.labels);
-        let cx = self.context(&table, labels, &decoys, &[]);
-        let (first, singles) = (self.candidates(cx, run)?, self.measure.single_units(cx));
-        let best = best_score(&first).max(best_score(&singles));
-        let is_slow = labels.len() > MANY_LABELS || self.method != Method::Auto;
+        let is_slow = self.problem.labels.len() > MANY_LABELS || self.method != Method::Auto;
         let most = if is_slow { DECOY_SETS / 2 } else { DECOY_SETS };
-        run.expect(most as usize);
-        let (least, mut decoy_scores) = (self.measure.least_score(cx), Vec::new());
-        for start in (0..most)
-            .step_by(BATCH as usize)
-            .take_while(|_| best > least)
-        {
-            let indices: Vec<u64> = (start..start + BATCH).collect();
-            decoy_scores.extend(self.search_decoys(&decoys, null, &indices, run)?);
-            if Threshold::fit(&decoy_scores).p(best) > HOPELESS.max(alpha) {
+        run.expect(most as usize + 2);
+        let (null, table) = Null::fit(self.problem, run)?;
+        let null = &null.with_reference(run)?;
+        let cx = self.context(&table, &self.problem.labels, null);
+        let (first, mut singles) = (self.candidates(cx, run)?, self.measure.single_units(cx));
+        run.advance(1);
+        let best = best_score(first.iter().chain(&singles)).unwrap_or(0.0);
+        let (mut decoy_scores, mut threshold) = (Vec::new(), None);
+        for start in (0..most).step_by(4).take_while(|_| best > 0.0) {
+            let indices: Vec<u64> = (start..start + 4).collect();
+            decoy_scores.extend(self.search_decoys(null, &indices, run)?);
+            if threshold.insert(Threshold::fit(&decoy_scores)).p(best) > HOPELESS.max(alpha) {
                 break;
             }
         }
-        // If the real genes hold nothing at all, no decoys are searched and the bar is the lowest.
-        let unsearched = [least; DECOY_SETS as usize];
-        let threshold = Threshold::fit(if best > least {
-            &decoy_scores
-        } else {
-            &unsearched
-        });
-        let bar = threshold.score(alpha).max(least);
+        let bar = threshold.map_or(0.0, |threshold| threshold.score(alpha).max(0.0));
         let reach = self.measure.reach(cx, bar);
-        let mut kept: Vec<(Module, Vec<f64>)> = (singles.into_iter())
-            .filter(|module| module.score > bar)
-            .map(|module| self.with_memberships(cx, module))
-            .collect();
-        if self.method == Method::Auto {
-            kept.extend(self.accept(table, first, &decoys, bar, run)?);
-        } else {
-            let is_listed = |module: &Module| module.score > bar || alpha == 1.0;
-            let listed = first.into_iter().filter(is_listed).collect();
-            let modules = paper::without_fragments(cx, self.measure, listed, run)?;
-            kept.extend(modules.into_iter().map(|m| self.with_memberships(cx, m)));
-        }
-        kept.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
-        let (modules, memberships): (Vec<Module>, _) = kept.into_iter().unzip();
+        singles.retain(|module| module.score > bar);
+        let mut modules: Vec<_> = singles.into_iter().map(|m| self.reported(cx, m)).collect();
+        // The paper's algorithms can list all that meets their threshold.
+        let lists_all = alpha == 1.0 && self.method != Method::Auto;
+        let least = if lists_all { f64::MIN } else { bar };
+        modules.extend(self.accept(table, first, null, least, run)?);
+        modules.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
+        let p = |score: f64| threshold.map_or(1.0, |threshold| threshold.p(score));
         Ok(Found {
-            p: modules.iter().map(|m| threshold.p(m.score)).collect(),
+            p: modules.iter().map(|(module, _)| p(module.score)).collect(),
             modules,
-            memberships,
             null: null.name(),
             decoy_scores,
             bar,
@@ -114,29 +95,17 @@ impl Search<'_> {
 
     /// The best score in each of the decoy data sets `indices` (section 4.3.1 of the paper).
     pub fn decoy_scores(&self, indices: &[u64], run: &Run) -> Result<Vec<f64>> {
-        let table = self.problem.table(run)?;
-        self.search_decoys(
-            &Decoys::of(self.problem, &table, run)?,
-            table.null,
-            indices,
-            run,
-        )
+        let (null, _) = Null::fit(self.problem, run)?;
+        self.search_decoys(&null.with_reference(run)?, indices, run)
     }
 
-    fn search_decoys(
-        &self,
-        decoys: &Decoys,
-        null: Null,
-        indices: &[u64],
-        run: &Run,
-    ) -> Result<Vec<f64>> {
+    fn search_decoys(&self, null: &Null, indices: &[u64], run: &Run) -> Result<Vec<f64>> {
         let search = |&index: &u64| {
-            let (labels, taken) = decoys.data_set(index);
-            let table = Table::new(labels, &self.problem.layout, null, run)?;
-            let cx = self.context(&table, &table.labels, decoys, &taken);
-            let best = best_score(&self.candidates(cx, run)?).max(self.measure.least_score(cx));
+            let table = null.table(null.data_set(index), run)?;
+            let candidates = self.candidates(self.context(&table, &table.labels, null), run)?;
             run.advance(1);
-            Ok(best)
+            // A data set without any candidate counts as one whose best just fails.
+            Ok(best_score(candidates.iter()).unwrap_or(0.0))
         };
         // Two data sets at a time bound the memory; the search of each is parallel too.
         let pairs = (indices.chunks(2)).map(|pair| pair.par_iter().map(search).collect());
@@ -147,30 +116,35 @@ impl Search<'_> {
         &'a self,
         table: &'a Table,
         unmasked: &'a Array2<f64>,
-        decoys: &'a Decoys,
-        taken: &'a [usize],
+        null: &'a Null,
     ) -> Context<'a> {
         Context {
             table,
             unmasked,
-            decoys: decoys.without(taken),
+            decoys: &null.reference,
+            is_independent: null.is_independent(),
+            are_simulated: !self.problem.simulated.is_empty(),
             layout: &self.problem.searched,
             weights: self.problem.searched_weights(),
             settings: self.settings,
         }
     }
 
-    /// Scored modules, in the order of their quick scores, which still tell modules apart when no
-    /// decoy matches either.
+    /// Scored modules, in the order of their ranks, which still tell modules apart when no decoy
+    /// comes near either.
     fn candidates(&self, cx: Context, run: &Run) -> Result<Vec<Module>> {
+        let completed = |reached| paper::completed(cx, self.measure, reached, run);
         let reached = match self.method {
-            Method::Grower => paper::grow(cx, self.measure, run)?,
-            Method::Splitter => paper::split(cx, self.measure, run)?,
+            Method::Grower => completed(paper::grow(cx, self.measure, run)?)?,
+            Method::Splitter => completed(paper::split(cx, self.measure, run)?)?,
             Method::Auto => {
-                let climbed: Vec<Option<Module>> = (self.measure.seeds(cx, run)?.into_par_iter())
-                    .map(|seed| run.check().map(|()| self.climb(cx, seed)))
-                    .collect::<Result<_>>()?;
-                distinct(climbed.into_iter().flatten().collect())
+                let seeds = self.measure.seeds(cx, run)?.into_par_iter();
+                let climbed = seeds.map(|seed| run.check().map(|()| self.climb(cx, seed)));
+                let climbed: Vec<Option<Module>> = climbed.collect::<Result<_>>()?;
+                let mut best = distinct(climbed.into_iter().flatten().collect());
+                // One without promise is kept, so that every data set has a best score.
+                best.truncate(best.partition_point(|m| m.rank > 0.0) + 1);
+                best
             }
         };
         (reached.into_par_iter())
@@ -178,103 +152,98 @@ impl Search<'_> {
             .collect()
     }
 
-    fn climb(&self, cx: Context, seed: Module) -> Option<Module> {
-        let holds_promise = |module: &Module| {
-            cx.is_large_enough(module) && module.score > self.measure.least_score(cx)
-        };
-        self.measure.climb(cx, seed).filter(holds_promise)
+    /// The module near `seed`; for the paper's algorithms, those of its genes that still fit.
+    fn climb(&self, cx: Context, mut module: Module) -> Option<Module> {
+        match self.method {
+            Method::Auto => module = self.measure.climb(cx, module)?,
+            _ => module.genes = self.measure.passing(cx, &module, &module.genes, 1.0),
+        }
+        let module = Some(module).filter(|module| cx.is_large_enough(module))?;
+        let rank = self.measure.rank(cx, &module);
+        Some(module.ranked(rank))
     }
 
     fn scored(&self, cx: Context, module: Module) -> Module {
         let score = self.measure.score(cx, &module);
-        module.scored(score - (self.settings.variants.len() as f64).ln())
+        module.scored(score)
     }
 
-    fn with_memberships(&self, cx: Context, module: Module) -> (Module, Vec<f64>) {
+    fn reported(&self, cx: Context, module: Module) -> (Module, Vec<f64>) {
         let memberships = self.measure.memberships(cx, &module);
         (module, memberships)
     }
 
-    /// The modules that score above `bar`, from the first round's `candidates` on.
+    /// The modules that score above `bar`, from the first round's `candidates` on. The paper's
+    /// algorithms have one round.
     fn accept(
         &self,
         mut table: Table,
         mut candidates: Vec<Module>,
-        decoys: &Decoys,
+        null: &Null,
         bar: f64,
         run: &Run,
     ) -> Result<Vec<(Module, Vec<f64>)>> {
-        let (labels, layout) = (&self.problem.labels, &self.problem.layout);
+        let (labels, is_auto) = (&self.problem.labels, self.method == Method::Auto);
         let mut accepted: Vec<(Module, Vec<f64>)> = Vec::new();
         for _ in 0..MAX_ROUNDS {
-            candidates.retain(|module| module.score > bar);
-            let near_best = bar + SHARE_OF_BEST * (best_score(&candidates) - bar);
-            let mut is_distorted = vec![false; layout.n_units()];
-            for module in candidates.iter().filter(|m| m.score >= near_best) {
-                (module.units.iter()).for_each(|&unit| is_distorted[unit] = true);
-            }
-            let is_accepted = |module: &Module| {
-                let is_elsewhere = || !module.units.iter().any(|&unit| is_distorted[unit]);
-                module.score > bar && (module.score >= near_best || is_elsewhere())
+            let Some(best) = candidates.iter().find(|module| module.score > bar) else {
+                break;
             };
-            let mut masked: Vec<usize> = Vec::new();
-            for candidate in candidates {
+            let near_best = SHARE_OF_BEST * best.rank;
+            let is_ready = |m: &Module| m.score > bar && (m.rank >= near_best || !is_auto);
+            // The best is last. Each comes with the number of modules that were masked before it.
+            let ready = candidates.into_iter().rev().filter(is_ready);
+            let mut queue: Vec<(Module, usize)> = ready.map(|module| (module, 0)).collect();
+            let mut masked: Vec<Module> = Vec::new();
+            while let Some((core, known)) = queue.pop() {
                 run.check()?;
-                let cx = self.context(&table, labels, decoys, &[]);
-                let current = if shared(&masked, &candidate.units) == 0 {
-                    Some(candidate)
-                } else if self.measure.start() == Start::Path {
-                    // A climb keeps its path, which the masked module may have chosen.
-                    None
-                } else {
-                    self.climb(cx, candidate).map(|m| self.scored(cx, m))
-                };
-                let Some(core) = current.filter(is_accepted) else {
-                    continue;
-                };
-                let (core, module) = self.finish(cx, core, bar);
-                let is_new = !accepted.iter().any(|(other, _)| other.same_as(&module));
-                if cx.is_large_enough(&module) && is_new {
-                    accepted.push(self.with_memberships(cx, module.clone()));
+                let cx = self.context(&table, labels, null);
+                let touches = |other: &Module| shared(&other.units, &core.units) > 0;
+                if !masked[known..].iter().any(touches) {
+                    let [core, module] = self.finish(cx, core, bar);
+                    let is_new = !accepted.iter().any(|(other, _)| other.same_as(&module));
+                    if cx.is_large_enough(&module) && is_new {
+                        accepted.push(self.reported(cx, module.clone()));
+                    }
+                    table.mask(&[&core, &module]);
+                    masked.push(core);
+                } else if self.measure.start() != Start::Path || !is_auto {
+                    // A climb would keep a path, which the masked module may have chosen.
+                    let again = self.climb(cx, core).map(|module| self.scored(cx, module));
+                    queue.extend(again.filter(is_ready).map(|module| (module, masked.len())));
+                    queue.sort_by(|a, b| a.0.rank.total_cmp(&b.0.rank));
                 }
-                table.mask(&[&core, &module]);
-                masked.extend(core.units);
             }
-            if masked.is_empty() {
+            if !is_auto {
                 break;
             }
-            table = table.refit(layout, run)?;
-            candidates = self.candidates(self.context(&table, labels, decoys, &[]), run)?;
+            drop((table.rows, table.residuals));
+            table = null.table(table.labels, run)?;
+            candidates = self.candidates(self.context(&table, labels, null), run)?;
         }
         Ok(accepted)
     }
 
-    /// Two modules that agree on the units that they share climb to their union. This takes one of
-    /// them out again, and returns it as scored and as settled. The other is found later.
-    fn finish(&self, cx: Context, mut core: Module, bar: f64) -> (Module, Module) {
-        let mut rivals = Vec::new();
-        while let Some((part, others)) = self.measure.divide(cx, &core) {
-            let part = self.scored(cx, part);
-            if part.score <= bar || part.genes.len() >= core.genes.len() {
-                break;
+    /// A significant module as it was scored, and as it is reported.
+    fn finish(&self, cx: Context, mut core: Module, bar: f64) -> [Module; 2] {
+        let mut module = core.clone();
+        if self.method == Method::Auto {
+            let can_divide = !matches!(self.measure.start(), Start::Clusters { .. });
+            let part = can_divide
+                .then(|| divide(cx, self.measure, &core))
+                .flatten();
+            match part.map(|part| self.scored(cx, part)) {
+                Some(part) if part.score > bar => (module, core) = (part.clone(), part),
+                _ => module.genes = self.measure.settle(cx, &core),
             }
-            rivals.extend(others);
-            core = part;
         }
-        rivals.sort_unstable();
-        let mut module = self.measure.settle(cx, &core);
-        let is_in = |genes: &[usize], gene: &usize| genes.binary_search(gene).is_ok();
-        (module.genes).retain(|gene| is_in(&core.genes, gene) || !is_in(&rivals, gene));
         if self.settings.threshold.is_some() {
             module = self.measure.within_threshold(cx, module);
         }
-        (core, module)
+        [core, module]
     }
 }
 
-fn best_score(modules: &[Module]) -> f64 {
-    modules
-        .iter()
-        .map(|m| m.score)
-        .fold(f64::NEG_INFINITY, f64::max)
+fn best_score<'a>(modules: impl Iterator<Item = &'a Module>) -> Option<f64> {
+    modules.map(|module| module.score).reduce(f64::max)
 }

@@ -1,13 +1,13 @@
-//! Labels made ready for the search: binned on each unit, with their null model.
+//! Labels made ready for the search: binned on each unit, with their model.
 
 use ndarray::{Array2, ArrayView1};
 use rayon::prelude::*;
 
-use super::layout::Layout;
+use super::model::normal::{cdf, quantile};
+use super::model::Rates;
 use super::module::Module;
-use super::null::normal::{cdf, quantile};
-use super::null::{Cohort, Fit, Null};
 use super::observed::{ascending, order_of};
+use super::residuals::Residuals;
 use crate::error::Result;
 use crate::run::Run;
 
@@ -27,7 +27,7 @@ pub struct Bin {
 pub struct Row {
     pub codes: Vec<u8>,
     pub bins: Vec<Bin>,
-    /// The normal scores between the bins, from -∞ to ∞.
+    /// The normal scores around the bins.
     cuts: Vec<f32>,
     pub observed: usize,
 }
@@ -54,27 +54,26 @@ impl Row {
                     count,
                 }),
             }
-            genes
-                .iter()
-                .for_each(|&gene| codes[gene as usize] = bins.len() as u8 - 1);
+            for &gene in genes {
+                codes[gene as usize] = bins.len() as u8 - 1;
+            }
         }
-        let mut cuts = vec![f32::NEG_INFINITY];
-        let mut below = 0;
+        let mut cuts = vec![0.0];
         for bin in &bins {
-            below += bin.count;
-            let share = below as f32 / order.len() as f32;
-            cuts.push(if below < order.len() {
-                quantile(share)
-            } else {
-                f32::INFINITY
-            });
+            cuts.push(cuts[cuts.len() - 1] + bin.count as f32 / order.len() as f32);
         }
+        let mut cuts: Vec<f32> = cuts.into_iter().map(quantile).collect();
+        (cuts[0], cuts[bins.len()]) = (f32::NEG_INFINITY, f32::INFINITY);
         Self {
             codes,
             bins,
             cuts,
             observed: order.len(),
         }
+    }
+
+    pub fn is_discrete(&self) -> bool {
+        self.bins.iter().all(|bin| bin.low == bin.high)
     }
 
     /// The bin that holds `label` alone.
@@ -94,31 +93,29 @@ impl Row {
 pub struct Table {
     pub labels: Array2<f64>,
     pub rows: Vec<Row>,
-    pub null: Null,
-    /// Its residuals are standardised on each unit.
-    pub fit: Fit,
+    pub rates: Rates,
+    /// Standardised on each unit.
+    pub residuals: Residuals,
+    /// See [`super::model::links::echoes`]. The null fills them in.
+    pub echoes: Vec<f64>,
 }
 
 impl Table {
-    pub fn new(labels: Array2<f64>, layout: &Layout, null: Null, run: &Run) -> Result<Self> {
+    /// Without `own_rates`, all genes are alike.
+    pub fn new(labels: Array2<f64>, own_rates: bool, run: &Run) -> Result<Self> {
         let orders = ascending(labels.view());
         let rows = (orders.par_iter().enumerate())
             .map(|(unit, order)| Row::new(labels.row(unit), order))
             .collect();
-        let mut fit = Fit::new(labels.view(), &orders, layout, null, run)?;
-        (0..labels.nrows()).for_each(|unit| fit.residuals.standardise(unit));
+        let (rates, mut residuals) = Rates::fit(labels.view(), &orders, own_rates, run)?;
+        (0..labels.nrows()).for_each(|unit| residuals.standardise(unit));
         Ok(Self {
             labels,
             rows,
-            null,
-            fit,
+            rates,
+            residuals,
+            echoes: Vec::new(),
         })
-    }
-
-    /// The table fitted anew, to the labels that are not masked.
-    pub fn refit(self, layout: &Layout, run: &Run) -> Result<Self> {
-        drop((self.rows, self.fit));
-        Self::new(self.labels, layout, self.null, run)
     }
 
     pub fn n_genes(&self) -> usize {
@@ -133,8 +130,8 @@ impl Table {
             for &unit in &module.units {
                 for &gene in &module.genes {
                     self.labels[[unit, gene]] = f64::NAN;
-                    self.fit.residuals.means[[unit, gene]] = f32::NAN;
-                    self.fit.residuals.doubts[[unit, gene]] = 0.0;
+                    self.residuals.means[[unit, gene]] = f32::NAN;
+                    self.residuals.doubts[[unit, gene]] = 0.0;
                 }
             }
         }
@@ -143,15 +140,7 @@ impl Table {
         for unit in units {
             let labels = self.labels.row(unit);
             self.rows[unit] = Row::new(labels, &order_of(labels));
-            self.fit.residuals.standardise(unit);
+            self.residuals.standardise(unit);
         }
-    }
-
-    /// The chance of each bin of `unit` for a gene of `cohort`.
-    pub fn chances(&self, unit: usize, cohort: Cohort) -> Vec<f64> {
-        let (row, normal) = (&self.rows[unit], self.fit.rates.of_cohort(unit, cohort));
-        (0..row.bins.len())
-            .map(|bin| row.chance(bin, bin, normal))
-            .collect()
     }
 }

@@ -10,8 +10,7 @@ use statrs::consts::EULER_MASCHERONI;
 
 use super::observed::moments;
 
-/// A score is the log of a ratio of chances, so its tail falls no faster than this, even when the
-/// decoys tie because none holds a module.
+/// A score is the log of a ratio of chances, so its tail falls no faster than this.
 const LEAST_SCALE: f64 = 1.0;
 
 #[derive(Debug, Clone, Copy)]

@@ -11,7 +11,7 @@ use rand::distributions::{Distribution, WeightedIndex};
 use rayon::prelude::*;
 
 use super::birth_death::{n_states, Family, Process};
-use crate::ctmc::pruning::largest;
+use crate::ctmc::pruning::{largest, Roots};
 use crate::error::Result;
 use crate::rng::stream;
 use crate::run::Run;
@@ -21,8 +21,9 @@ const RATES: usize = 12;
 const EM_STEPS: usize = 60;
 /// Processes with less weight than this many families are dropped.
 const LEAST_FAMILIES: f64 = 0.05;
-/// A batch holds about this many states, summed over its families.
-const BATCH_STATES: usize = 512;
+/// Families share their tables in batches of about so many states at all nodes, and at each node at
+/// least so many.
+const BATCH_STATES: (usize, usize) = (200_000, 512);
 const SIMULATION_TRIES: usize = 50;
 
 /// The counts at every node, for each family.
@@ -52,13 +53,16 @@ fn distinct(families: &[Vec<Option<u16>>]) -> (Vec<&Family>, Vec<usize>) {
 
 /// `work` on batches of `patterns`, joined in order.
 fn in_batches<T: Send>(
+    tree: &Tree,
     patterns: &[&Family],
     run: &Run,
     work: impl Fn(&[&Family]) -> Vec<T> + Sync,
 ) -> Result<Vec<T>> {
     let (mut batches, mut rest) = (Vec::new(), patterns);
     while let Some(first) = rest.first() {
-        let size = (BATCH_STATES / n_states(first)).clamp(1, rest.len());
+        let states = BATCH_STATES.1.max(BATCH_STATES.0 / tree.n_nodes());
+        // The work on a family grows with the square of its states, and a batch must stay short.
+        let size = (states / n_states(first) / n_states(first).div_ceil(100)).clamp(1, rest.len());
         batches.push(&rest[..size]);
         rest = &rest[size..];
     }
@@ -67,6 +71,22 @@ fn in_batches<T: Send>(
         .map(|batch| run.check().map(|()| work(batch)))
         .collect::<Result<_>>()?;
     Ok(done.into_iter().flatten().collect())
+}
+
+/// Each pattern's likelihood under each process, relative to its best.
+fn likelihoods(roots: &[Vec<Roots>]) -> Vec<Vec<f64>> {
+    let of_pattern = |pattern: usize| {
+        let logs = roots
+            .iter()
+            .map(|all| all[pattern].ln_likelihood().max(f64::MIN));
+        let logs: Vec<f64> = logs.collect();
+        let best = largest(logs.iter().copied()).1;
+        logs.iter().map(|x| (x - best).max(-200.0).exp()).collect()
+    };
+    (0..roots[0].len())
+        .into_par_iter()
+        .map(of_pattern)
+        .collect()
 }
 
 struct Mixture<'a> {
@@ -101,23 +121,14 @@ impl<'a> Mixture<'a> {
         }
     }
 
-    /// Each pattern's likelihood under each process, relative to its best.
-    fn likelihoods(&self, patterns: &[&Family], run: &Run) -> Result<Vec<Vec<f64>>> {
-        in_batches(patterns, run, |batch| {
-            let mut rows = vec![Vec::new(); batch.len()];
-            for process in self.processes.iter().take_while(|_| run.check().is_ok()) {
-                for (row, roots) in rows.iter_mut().zip(process.roots(self.tree, batch)) {
-                    row.push(roots.ln_likelihood().max(f64::MIN));
-                }
-            }
-            for row in &mut rows {
-                let best = largest(row.iter().copied()).1;
-                row.iter_mut()
-                    .for_each(|x| *x = (*x - best).max(-200.0).exp());
-            }
-            rows
-        })
-        .and_then(|rows| run.check().map(|()| rows))
+    /// For each process and pattern.
+    fn roots(&self, patterns: &[&Family], run: &Run) -> Result<Vec<Vec<Roots>>> {
+        let of_process = |process: &Process| {
+            in_batches(self.tree, patterns, run, |batch| {
+                process.roots(self.tree, batch)
+            })
+        };
+        self.processes.par_iter().map(of_process).collect()
     }
 
     fn posterior(&self, likelihoods: &[f64]) -> Vec<f64> {
@@ -126,17 +137,17 @@ impl<'a> Mixture<'a> {
         joint().map(|x| x / total).collect()
     }
 
-    /// Fits the weights, and drops the unused processes from `likelihoods` too.
-    fn fit(&mut self, likelihoods: &mut [Vec<f64>], which: &[usize]) {
+    /// Fits the weights, and drops the unused processes from `roots` too.
+    fn fit(&mut self, roots: &mut Vec<Vec<Roots>>, which: &[usize]) {
+        let likelihoods = likelihoods(roots);
         let mut copies = vec![0.0; likelihoods.len()];
         which.iter().for_each(|&pattern| copies[pattern] += 1.0);
         for _ in 0..EM_STEPS {
             let mut weights = vec![1e-9; self.weights.len()];
             for (row, copies) in likelihoods.iter().zip(&copies) {
-                weights
-                    .iter_mut()
-                    .zip(self.posterior(row))
-                    .for_each(|(w, p)| *w += copies * p);
+                let joint = || row.iter().zip(&self.weights).map(|(l, w)| l * w);
+                let share = copies / joint().sum::<f64>();
+                (weights.iter_mut().zip(joint())).for_each(|(weight, x)| *weight += share * x);
             }
             self.weights = weights;
         }
@@ -144,34 +155,34 @@ impl<'a> Mixture<'a> {
             if self.weights[unused] < LEAST_FAMILIES {
                 self.weights.remove(unused);
                 self.processes.remove(unused);
-                for row in likelihoods.iter_mut() {
-                    row.remove(unused);
-                }
+                roots.remove(unused);
             }
         }
     }
 
+    /// The counts of the patterns `which`, each under its likeliest process.
     fn reconstruct(
         &self,
-        patterns: &[&Family],
-        likelihoods: &[Vec<f64>],
+        (patterns, which): &(Vec<&Family>, Vec<usize>),
+        roots: &[Vec<Roots>],
         run: &Run,
     ) -> Result<Counts> {
-        let best: Vec<usize> = likelihoods
-            .iter()
-            .map(|row| largest(self.posterior(row).into_iter()).0)
-            .collect();
+        let best = |row: &Vec<f64>| largest(self.posterior(row).into_iter()).0;
+        let best: Vec<usize> = likelihoods(roots).iter().map(best).collect();
         let mut counts = vec![Vec::new(); patterns.len()];
         for (p, process) in self.processes.iter().enumerate() {
             let places: Vec<usize> = (0..patterns.len()).filter(|&i| best[i] == p).collect();
             let own: Vec<&Family> = places.iter().map(|&i| patterns[i]).collect();
-            let done = in_batches(&own, run, |batch| process.reconstruct(self.tree, batch))?;
-            places
-                .into_iter()
-                .zip(done)
-                .for_each(|(i, nodes)| counts[i] = nodes);
+            let done = in_batches(self.tree, &own, run, |batch| {
+                process.reconstruct(self.tree, batch)
+            })?;
+            (places.into_iter().zip(done)).for_each(|(i, nodes)| counts[i] = nodes);
         }
-        Ok(counts)
+        run.advance(1);
+        Ok(which
+            .iter()
+            .map(|&pattern| counts[pattern].clone())
+            .collect())
     }
 }
 
@@ -187,32 +198,18 @@ pub fn reconstruct(
 ) -> Result<Reconstruction> {
     run.expect(copies + 1);
     let mut mixture = Mixture::grid(tree);
-    let (patterns, which) = distinct(families);
-    let mut likelihoods = mixture.likelihoods(&patterns, run)?;
-    mixture.fit(&mut likelihoods, &which);
-    let spread =
-        |counts: Counts, which: &[usize]| which.iter().map(|&p| counts[p].clone()).collect();
-    let counts = spread(mixture.reconstruct(&patterns, &likelihoods, run)?, &which);
-    let posteriors: Vec<Vec<f64>> = likelihoods
-        .iter()
+    let real = distinct(families);
+    let (mut roots, which) = (mixture.roots(&real.0, run)?, &real.1);
+    mixture.fit(&mut roots, which);
+    let counts = mixture.reconstruct(&real, &roots, run)?;
+    let posteriors: Vec<_> = (likelihoods(&roots).iter())
         .map(|row| mixture.posterior(row))
         .collect();
-    let mean_rate = |&p: &usize| {
-        posteriors[p]
-            .iter()
-            .zip(&mixture.processes)
-            .map(|(w, x)| w * x.rate)
-            .sum()
+    let mean_rate = |&pattern: &usize| {
+        let shares = posteriors[pattern].iter().zip(&mixture.processes);
+        shares.map(|(share, process)| share * process.rate).sum()
     };
-    run.advance(1);
-    let roots = (mixture
-        .processes
-        .iter()
-        .take(if copies > 0 { usize::MAX } else { 0 }))
-    .map(|process| in_batches(&patterns, run, |batch| process.roots(tree, batch)))
-    .collect::<Result<Vec<_>>>()?;
-    let mut simulated = Vec::new();
-    for copy in 0..copies {
+    let simulate = |copy: usize| {
         let draw = |(f, family): (usize, &Vec<Option<u16>>)| {
             let rng = &mut stream(seed, (copy * families.len() + f) as u64);
             let mut pick =
@@ -236,17 +233,12 @@ pub fn reconstruct(
             tips
         };
         let drawn: Vec<Vec<Option<u16>>> = families.par_iter().enumerate().map(draw).collect();
-        let (patterns, which) = distinct(&drawn);
-        let likelihoods = mixture.likelihoods(&patterns, run)?;
-        simulated.push(spread(
-            mixture.reconstruct(&patterns, &likelihoods, run)?,
-            &which,
-        ));
-        run.advance(1);
-    }
+        let own = distinct(&drawn);
+        mixture.reconstruct(&own, &mixture.roots(&own.0, run)?, run)
+    };
     Ok(Reconstruction {
         counts,
         rates: which.iter().map(mean_rate).collect(),
-        simulated,
+        simulated: (0..copies).map(simulate).collect::<Result<_>>()?,
     })
 }

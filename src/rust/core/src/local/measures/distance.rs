@@ -1,20 +1,53 @@
 //! Dc1: the largest L1 distance between two genes. A distance over fewer units, because labels
 //! are missing, is scaled up to all of them.
 
-use super::boxes::{self, Intervals, Misses};
-use super::{anchors, box_score, grid, sharpen, split};
+use super::boxes::{self, Intervals};
+use super::{anchors, grid};
 use crate::error::Result;
 use crate::local::context::Context;
 use crate::local::measure::{Criterion, Measure, Series, Start};
-use crate::local::module::Module;
-use crate::local::observed::{median, moments};
+use crate::local::module::{jaccard, Module};
+use crate::local::observed::{is_most, median, moments};
 use crate::local::rule::{Rule, RADIUS};
+use crate::local::table::Table;
 use crate::run::Run;
 
-/// A part replaces a module only if it scores this much more for each gene.
-const PURER: f64 = 1.15;
+/// The other genes' density is measured within this many standard deviations of a module's centre.
+const WINDOW: f64 = 3.0;
 
 pub struct Distance;
+
+/// The genes that a normal density around the centre of `members` explains better than the density
+/// of the other genes there. `None` where no normal density describes them, as with discrete labels.
+fn near_centre(cx: Context, members: &[usize], units: &[usize]) -> Option<Vec<usize>> {
+    let n_genes = cx.table.n_genes();
+    let (mut ratios, mut observed) = (vec![0.0; n_genes], vec![0; n_genes]);
+    for &unit in units {
+        let labels = cx.unmasked.row(unit).to_vec();
+        let mut own: Vec<f64> = members.iter().map(|&gene| labels[gene]).collect();
+        own.retain(|x| !x.is_nan());
+        let (n, (mean, sd)) = (own.len() as f64, moments(&own));
+        let sd = sd * ((n + 1.0) / (n - 1.0)).sqrt();
+        if !sd.is_normal() || cx.table.rows[unit].is_discrete() {
+            return None;
+        }
+        let near = |all: &[f64]| {
+            all.iter()
+                .filter(|&x| (x - mean).abs() < WINDOW * sd)
+                .count()
+        };
+        let others = labels.iter().filter(|x| !x.is_nan()).count() as f64 - n;
+        let density = (near(&labels) - near(&own) + 1) as f64 / (others + 1.0) / (2.0 * WINDOW);
+        let at_centre = -(density * std::f64::consts::TAU.sqrt()).ln();
+        for (gene, x) in labels.iter().enumerate().filter(|(_, x)| !x.is_nan()) {
+            ratios[gene] += at_centre - ((x - mean) / sd).powi(2) / 2.0;
+            observed[gene] += 1;
+        }
+    }
+    let odds = ((n_genes - members.len() + 1) as f64 / members.len() as f64).ln();
+    let belongs = |&gene: &usize| ratios[gene] > odds && is_most(observed[gene], units.len());
+    Some((0..n_genes).filter(belongs).collect())
+}
 
 impl Measure for Distance {
     fn seeds(&self, cx: Context, run: &Run) -> Result<Vec<Module>> {
@@ -22,24 +55,23 @@ impl Measure for Distance {
     }
 
     fn climb(&self, cx: Context, seed: Module) -> Option<Module> {
-        boxes::climb(cx, Intervals::Fitted, seed, Misses::Forgiven)
+        boxes::climb(cx, Intervals::Fitted, seed)
     }
 
-    fn score(&self, cx: Context, module: &Module) -> f64 {
-        box_score::score(cx, Intervals::Fitted, module)
+    fn fits(&self, cx: Context, module: &Module, table: &Table) -> Vec<f32> {
+        boxes::fits(cx, Intervals::Fitted, module, table)
     }
 
-    fn divide(&self, cx: Context, module: &Module) -> Option<(Module, Vec<usize>)> {
-        let part = split::best_part(cx, module)?;
-        let per_gene = self.score(cx, &part) / part.genes.len() as f64;
-        (per_gene >= PURER * module.score / module.genes.len() as f64).then(|| (part, Vec::new()))
+    fn cost(&self, cx: Context, units: &[usize]) -> f64 {
+        let intervals = units.iter().map(|&unit| boxes::interval_cost(cx, unit));
+        intervals.sum::<f64>() + cx.layout.cost(units)
     }
 
-    fn settle(&self, cx: Context, core: &Module) -> Module {
-        let mut module = core.clone();
-        module.units = sharpen::units(cx, core);
-        module.genes = sharpen::members(cx, &module).unwrap_or(module.genes);
-        module
+    /// Intervals clip the tails of the members' noise, which a normal density does not.
+    fn settle(&self, cx: Context, module: &Module) -> Vec<usize> {
+        let step = |genes: Vec<usize>, _| near_centre(cx, &genes, &module.units);
+        let genes = (0..4).try_fold(module.genes.clone(), step);
+        (genes.filter(|genes| jaccard(genes, &module.genes) >= 0.5)).unwrap_or(module.genes.clone())
     }
 
     /// One less a gene's distance from the members' median, as a share of the average gene's.
@@ -58,11 +90,6 @@ impl Measure for Distance {
         (module.genes.iter())
             .map(|&gene| 1.0 - gaps[gene] / usual)
             .collect()
-    }
-
-    fn cost(&self, cx: Context, n_units: usize) -> f64 {
-        let n_bins = median(cx.table.rows.iter().map(|row| row.bins.len().max(1) as f64));
-        n_units as f64 * (n_bins * (n_bins + 1.0) / 2.0).ln() + cx.layout.cost(n_units)
     }
 }
 

@@ -1,17 +1,14 @@
 //! The paper's four measures, Dc1 to Dc4, and the parts that two of them share.
 
 mod anchors;
-mod box_score;
 mod boxes;
 mod correlation;
 mod distance;
 mod grid;
-mod mixture;
+mod group;
 mod monotone;
-mod sharpen;
-mod split;
+mod profile;
 mod state;
-mod template;
 mod trend;
 
 pub use correlation::Correlation;

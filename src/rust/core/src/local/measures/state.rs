@@ -2,15 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::boxes::{self, Intervals, Misses};
-use super::{box_score, mixture};
+use super::boxes::{self, Intervals};
 use crate::error::Result;
 use crate::local::context::Context;
-use crate::local::evidence::{beyond_chance, excess};
+use crate::local::evidence::excess;
 use crate::local::measure::{Criterion, Measure, Series, Start};
 use crate::local::module::{best_of, Module};
-use crate::local::null::Null;
 use crate::local::rule::{flag, Rule};
+use crate::local::table::Table;
 use crate::run::Run;
 
 pub struct State;
@@ -33,15 +32,11 @@ impl Measure for State {
     }
 
     fn climb(&self, cx: Context, seed: Module) -> Option<Module> {
-        boxes::climb(cx, Intervals::Given, seed, Misses::Forgiven)
+        boxes::climb(cx, Intervals::Given, seed)
     }
 
-    fn score(&self, cx: Context, module: &Module) -> f64 {
-        box_score::score(cx, Intervals::Given, module)
-    }
-
-    fn divide(&self, cx: Context, module: &Module) -> Option<(Module, Vec<usize>)> {
-        mixture::divide(cx, module, true)
+    fn fits(&self, cx: Context, module: &Module, table: &Table) -> Vec<f32> {
+        boxes::fits(cx, Intervals::Given, module, table)
     }
 
     /// The share of a gene's labels that are in the state.
@@ -60,33 +55,23 @@ impl Measure for State {
             return Vec::new();
         }
         let (table, mut modules) = (cx.table, Vec::new());
-        let everyone: Vec<usize> = (0..table.n_genes()).collect();
-        let cost = cx.layout.cost(1) + (cx.settings.variants.len() as f64).ln();
         let observed: usize = table.rows.iter().map(|row| row.observed).sum();
         for &state in &cx.settings.variants {
             let in_state = table.labels.iter().filter(|&&x| x == state).count();
             for (unit, row) in table.rows[..cx.layout.n_units()].iter().enumerate() {
-                let mut genes = everyone.clone();
-                genes.retain(|&gene| table.labels[[unit, gene]] == state);
-                let n = genes.len();
+                let genes = (0..table.n_genes()).filter(|&g| table.labels[[unit, g]] == state);
+                let module = Module::new(genes.collect(), vec![unit], state);
+                let n = module.genes.len();
                 let share = (in_state - n + 1) as f64 / (observed - row.observed + 1) as f64;
-                let mut evidence = beyond_chance(n, share * row.observed as f64, row.observed);
-                if table.null == Null::Simulated {
-                    let decoys = cx
-                        .decoys
-                        .values(&everyone, |labels| labels.row(unit).to_vec());
-                    let decoys = decoys.into_iter().filter(|&x| x == state).count();
-                    evidence = evidence.min(cx.decoys.evidence(n, decoys));
+                let mut score = self.net(cx, &module, -(n as f64) * share.ln());
+                if cx.are_simulated && score > 0.0 {
+                    score = score.min(self.score(cx, &module));
                 }
-                modules.push(Module::new(genes, vec![unit], state).scored(evidence - cost));
+                modules.push(module.scored(score));
             }
         }
         modules.retain(|module| cx.is_large_enough(module));
         modules
-    }
-
-    fn cost(&self, cx: Context, n_units: usize) -> f64 {
-        cx.layout.cost(n_units)
     }
 }
 
@@ -100,7 +85,7 @@ fn seed(cx: Context, units: &[usize], state: f64) -> Option<Module> {
         genes.retain(|&gene| row.codes[gene] as usize == bin);
     }
     let evidence = excess(genes.len() as f64, expected, cx.table.n_genes() as f64);
-    (evidence > 1.0).then(|| Module::new(genes, units.to_vec(), state).scored(evidence))
+    (evidence > 1.0).then(|| Module::new(genes, units.to_vec(), state).ranked(evidence))
 }
 
 impl Criterion for State {

@@ -3,12 +3,12 @@
 
 use rayon::prelude::*;
 
-use super::agreement::{agreement, AGREEMENT};
 use super::kmeans::{cluster_count, clusters};
 use crate::error::Result;
 use crate::local::context::Context;
 use crate::local::measure::{Measure, Start};
 use crate::local::module::Module;
+use crate::local::rule::{agreement, AGREEMENT};
 use crate::rng::{stream, Stream};
 use crate::run::Run;
 
@@ -67,10 +67,7 @@ fn seeds(cx: Context, measure: &dyn Measure, path: Vec<usize>, rng: &mut Stream)
 fn stages(cx: Context, measure: &dyn Measure, mut module: Module) -> Vec<Module> {
     let mut stages = Vec::new();
     while module.genes.len() >= cx.settings.min_genes {
-        let adjacent = match measure.start() {
-            Start::Path => cx.layout.path_ends(&module.units),
-            _ => cx.layout.frontier(&module.units),
-        };
+        let adjacent = measure.adjacent(cx, &module.units);
         let rule = measure.rule(cx, &module);
         let best = (adjacent
             .into_iter()

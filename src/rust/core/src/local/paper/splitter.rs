@@ -3,13 +3,13 @@
 
 use rayon::prelude::*;
 
-use super::agreement::{agreement, AGREEMENT};
 use super::kmeans::{cluster_count, clusters};
 use crate::error::Result;
 use crate::local::context::Context;
 use crate::local::measure::{Measure, Start};
 use crate::local::module::Module;
 use crate::local::observed::moments;
+use crate::local::rule::{agreement, AGREEMENT};
 use crate::rng::stream;
 use crate::run::Run;
 

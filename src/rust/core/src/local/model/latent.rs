@@ -1,6 +1,6 @@
 //! One unit's labels as normal scores of their ranks. Tied labels are censored scores.
 
-use ndarray::ArrayView1;
+use ndarray::{ArrayView1, ArrayViewMut1};
 use rand::Rng;
 
 use super::normal::{cdf, density, quantile};
@@ -63,9 +63,9 @@ impl<'a> Latent<'a> {
     pub fn residuals(
         &self,
         normal_of: impl Fn(usize) -> (f32, f32),
-        means: &mut [f32],
-        doubts: &mut [f32],
+        rows: [ArrayViewMut1<f32>; 2],
     ) {
+        let [mut means, mut doubts] = rows;
         let standard = |gene: usize, z: f32| {
             let (mean, sd) = normal_of(gene);
             (z - mean) / sd
@@ -86,22 +86,13 @@ impl<'a> Latent<'a> {
         }
     }
 
-    /// The scores of the mid-ranks, which owe nothing to the draws.
-    pub fn mid_scores(&self) -> Vec<f32> {
+    /// The scores of the mid-ranks of `genes`, which owe nothing to the draws.
+    pub fn mid_scores(&self, genes: &[usize]) -> Vec<f32> {
         let mut scores = self.z.clone();
         for tie in &self.ties {
             (tie.genes.iter()).for_each(|&gene| scores[gene as usize] = tie.middle);
         }
-        scores
-    }
-
-    /// The mean mid-rank score of genes whose z has this mean and standard deviation.
-    pub fn expected_mid_score(&self, mean: f32, sd: f32) -> f32 {
-        let shift = |tie: &Tie| {
-            let [low, high] = [tie.low, tie.high].map(|z| (z - mean) / sd);
-            (tie.middle - mean) * (cdf(high) - cdf(low)) + sd * (density(high) - density(low))
-        };
-        mean + self.ties.iter().map(shift).sum::<f32>()
+        genes.iter().map(|&gene| scores[gene]).collect()
     }
 
     pub fn observed(&self) -> impl Iterator<Item = (usize, f32)> + '_ {

@@ -25,16 +25,19 @@ fn exact_quantile(p: f32) -> f32 {
     (Normal::standard().inverse_cdf(f64::from(p).clamp(0.0, 1.0)) as f32).clamp(-REACH, REACH)
 }
 
+#[inline]
 fn interpolate(table: &[f32], position: f32) -> f32 {
     let i = position as usize;
     table[i] + (position - i as f32) * (table[i + 1] - table[i])
 }
 
+#[inline]
 pub fn cdf(z: f32) -> f32 {
     let position = (z.clamp(-REACH, REACH) + REACH) * (STEPS as f32 / (2.0 * REACH));
     interpolate(&CDF, position)
 }
 
+#[inline]
 pub fn quantile(p: f32) -> f32 {
     if (0.002..0.998).contains(&p) {
         interpolate(&QUANTILE, p * STEPS as f32)
