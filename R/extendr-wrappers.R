@@ -15,7 +15,7 @@ rs_clade_keys <- function(tree, species) .Call(wrap__rs_clade_keys, tree, specie
 rs_clade_tips <- function(tree, ranks) .Call(wrap__rs_clade_tips, tree, ranks)
 rs_codon_distances <- function(genes, amino_acids, kappa, run) .Call(wrap__rs_codon_distances, genes, amino_acids, kappa, run)
 rs_components <- function(n_nodes, links) .Call(wrap__rs_components, n_nodes, links)
-rs_copy_numbers <- function(trees, counts, copies, most, seed, run) .Call(wrap__rs_copy_numbers, trees, counts, copies, most, seed, run)
+rs_copy_numbers <- function(trees, counts, model, copies, most, seed, run) .Call(wrap__rs_copy_numbers, trees, counts, model, copies, most, seed, run)
 rs_cores <- function() .Call(wrap__rs_cores)
 rs_gene_order <- function(genes, genomes, numbers, n_genes) .Call(wrap__rs_gene_order, genes, genomes, numbers, n_genes)
 rs_is_file <- function(path) .Call(wrap__rs_is_file, path)

@@ -1,8 +1,9 @@
 #' Read the results of CAFE5
 #'
 #' Reads CAFE's own reconstruction from its `*_count.tab`, and the tree, with the numbers of its
-#' nodes, from its `*_asr.tre`. The null families that the labels carry are simulated and
-#' reconstructed as in [labels_from_counts()], from the counts at the tips.
+#' nodes, from its `*_asr.tre`. The null families that the labels carry are simulated as in
+#' [labels_from_counts()], and reconstructed under CAFE's assumptions. So what only its
+#' reconstruction makes families share is no module.
 #'
 #' The labels are not quite those of [labels_from_counts()] for the same table. CAFE leaves out the
 #' families that it finds absent at the root, and gives all others one rate, or a few, so it puts
@@ -50,9 +51,11 @@ read_cafe <- function(dir, on = c("branches", "nodes"), model = NULL, simulation
   dimnames(codes) <- list(node_names(tree), families)
   counts <- decode_counts(codes, table$texts)
   at_tips <- counts[seq_along(tree$tip.label), , drop = FALSE]
-  fit <- fit_copy_numbers(at_tips, tree, simulations, threads)
+  model <- if (startsWith(basename(file), "Gamma")) "Gamma" else "Base"
+  fit <- fit_copy_numbers(at_tips, tree, simulations, threads, model)
   counts <- counts[, names(fit$rates), drop = FALSE] + 0
-  differ <- mean(changes_along(counts, tree) != changes_along(fit$counts, tree), na.rm = TRUE)
+  own <- fit_copy_numbers(at_tips[, names(fit$rates), drop = FALSE], tree, 0L, threads)$counts
+  differ <- mean(changes_along(counts, tree) != changes_along(own, tree), na.rm = TRUE)
   if (isTRUE(differ > 0)) {
     inform_coevrs("cafe", "{signif(100 * differ, 2L)}% of CAFE's changes differ from those of
                            {.fn labels_from_counts}, which gives each family its own rate.")

@@ -41,8 +41,10 @@ labels_from_counts <- function(counts, tree, on = c("branches", "nodes"), simula
   count_labels(fit$counts, fit, tree, on)
 }
 
-# The counts at all nodes for the real and the simulated families.
-fit_copy_numbers <- function(counts, tree, simulations, threads, call = caller_env()) {
+# The counts at all nodes for the real and the simulated families. With the `model` "Base" or
+# "Gamma", they are reconstructed as CAFE does it.
+fit_copy_numbers <- function(counts, tree, simulations, threads, model = "own",
+                             call = caller_env()) {
   matched <- counts_on_tips(counts, tree, call)
   counts <- matched$counts
   too_large <- colSums(counts > max_copies, na.rm = TRUE) > 0L
@@ -58,7 +60,7 @@ fit_copy_numbers <- function(counts, tree, simulations, threads, call = caller_e
   fit <- with_run(function(run) {
     reconstruct <- function(stretched, copies) {
       trees <- list(given = tree_spec(tree), stretched = tree_spec(stretched))
-      rust_value(rs_copy_numbers(trees, counts, copies, max_copies, seed, run), call)
+      rust_value(rs_copy_numbers(trees, counts, model, copies, max_copies, seed, run), call)
     }
     changes <- function(stretched) {
       fit <- reconstruct(stretched, 1L)

@@ -37,7 +37,7 @@ permutations_per_task <- 4L
 #' | --- | --- | --- |
 #' | `simulated` | were simulated and reconstructed | the labels carry simulated genes |
 #' | `rates` | have each real gene's level and spread | they do not |
-#' | `linked` | also inherit their labels down the tree | the real genes do so everywhere |
+#' | `linked` | also inherit their labels down the tree | the real genes do, in some region |
 #' | `shuffle` | are all alike | you ask for it |
 #'
 #' The labels must therefore hold a background of unrelated genes, and not your chosen few: name
@@ -52,8 +52,8 @@ permutations_per_task <- 4L
 #' one branch is compared with the other branches.
 #'
 #' A member must be observed on more than half of its module's branches, or for a correlation on
-#' more than 20. Where the root's two branches are one observation, as in reconstructed or unrooted
-#' labels, they count as one.
+#' four. Where the root's two branches are one observation, as in reconstructed or unrooted labels,
+#' they count as one.
 #'
 #' @param labels A matrix with a column for each gene and a row for each branch or node, of which
 #'   there may be 10,000: see [as_labels()].
@@ -89,8 +89,9 @@ permutations_per_task <- 4L
 #' * where they apply, `state`, `direction`, `nodes` (a list), and `p_analytic`, which is the
 #'   p-value before `permutations`.
 #'
-#' Its attribute `info` holds the settings, the name of the `null`, the best `decoy_scores` and the
-#' `score_needed`. A result without modules prints what it would have found.
+#' Its attribute `info` holds the settings, the name of the `null`, the best `decoy_scores`
+#' (`-Inf` for a data set without any candidate) and the `score_needed`. A result without modules
+#' prints what it would have found.
 #' @section Reconstructed labels:
 #' Continuous labels that were reconstructed from patterns at the tips need the simulated genes that
 #' [labels_from_profiles()] gives them. Without those, they are refused if ten or more groups of

@@ -72,8 +72,9 @@ best first:
 p-value before \code{permutations}.
 }
 
-Its attribute \code{info} holds the settings, the name of the \code{null}, the best \code{decoy_scores} and the
-\code{score_needed}. A result without modules prints what it would have found.
+Its attribute \code{info} holds the settings, the name of the \code{null}, the best \code{decoy_scores}
+(\code{-Inf} for a data set without any candidate) and the \code{score_needed}. A result without modules
+prints what it would have found.
 }
 \description{
 A module is a set of genes and a connected set of branches (or nodes) on which their labels
@@ -112,7 +113,7 @@ what a gene does on the whole tree. The result says where its decoys came from:\
    Null \tab Decoy genes \tab Used when \cr
    \code{simulated} \tab were simulated and reconstructed \tab the labels carry simulated genes \cr
    \code{rates} \tab have each real gene's level and spread \tab they do not \cr
-   \code{linked} \tab also inherit their labels down the tree \tab the real genes do so everywhere \cr
+   \code{linked} \tab also inherit their labels down the tree \tab the real genes do, in some region \cr
    \code{shuffle} \tab are all alike \tab you ask for it \cr
 }
 
@@ -129,8 +130,8 @@ genes at the edge of a faint module, even where \code{p} is tiny. Trust the high
 one branch is compared with the other branches.
 
 A member must be observed on more than half of its module's branches, or for a correlation on
-more than 20. Where the root's two branches are one observation, as in reconstructed or unrooted
-labels, they count as one.
+four. Where the root's two branches are one observation, as in reconstructed or unrooted labels,
+they count as one.
 }
 
 \section{Reconstructed labels}{

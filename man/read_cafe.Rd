@@ -31,8 +31,9 @@ A \link[=as_labels]{labels} matrix. Its attribute \code{tree} is the tree that C
 }
 \description{
 Reads CAFE's own reconstruction from its \verb{*_count.tab}, and the tree, with the numbers of its
-nodes, from its \verb{*_asr.tre}. The null families that the labels carry are simulated and
-reconstructed as in \code{\link[=labels_from_counts]{labels_from_counts()}}, from the counts at the tips.
+nodes, from its \verb{*_asr.tre}. The null families that the labels carry are simulated as in
+\code{\link[=labels_from_counts]{labels_from_counts()}}, and reconstructed under CAFE's assumptions. So what only its
+reconstruction makes families share is no module.
 }
 \details{
 The labels are not quite those of \code{\link[=labels_from_counts]{labels_from_counts()}} for the same table. CAFE leaves out the

@@ -18,3 +18,21 @@ test_that("the families' names need not come first", {
   writeLines(rows, file.path(dir, "Base_count.tab"))
   expect_equal(colnames(quietly(read_cafe(dir))), "OG1")
 })
+
+test_that("the null of CAFE's labels has every family at the root, as CAFE has", {
+  dir <- withr::local_tempdir()
+  tree <- "TREE 1 = (((a<0>_1:1,b<1>_1:1)<4>_1:1,c<2>_1:2)<5>_1:1,d<3>_1:3)<6>_1;"
+  young <- paste0("y", 1:100, "\t1\t0\t0\t0\t1\t1\t1")
+  old <- paste0("o", 1:100, strrep("\t1", 7L))
+  rows <- c("FamilyID\ta<0>\tb<1>\tc<2>\td<3>\t<4>\t<5>\t<6>", young, old)
+  at_root <- function(labels) mean(vapply(attr(labels, "simulated"), \(x) mean(x[5L, ] > 0), 1))
+  set.seed(1)
+  for (model in c("Base", "Gamma")) {
+    writeLines(tree, file.path(dir, paste0(model, "_asr.tre")))
+    writeLines(rows, file.path(dir, paste0(model, "_count.tab")))
+    labels <- quietly(read_cafe(dir, "nodes", model))
+    expect_identical(at_root(labels), 1)
+  }
+  expect_warning(own <- labels_from_counts(labels[1:4, ], attr(labels, "tree"), "nodes"), "\"a\"")
+  expect_lt(at_root(own), 0.8)
+})

@@ -25,6 +25,16 @@ test_that("a length that spans several branches gives one label, on the longest"
   expect_equal(attr(labels, "weights"), usual / (usual + mean(usual)), tolerance = 1e-6)
 })
 
+test_that("the noise of a very long branch does not show in the other labels", {
+  set.seed(1)
+  tree <- ape::rtree(20L, rooted = FALSE, br = function(n) c(1, rep(0.02, n - 1L)))
+  estimate <- function(i) replace(tree, "edge.length", list(rpois(37L, 500 * tree$edge.length)))
+  noisy <- function(gene) replace(gene, "edge.length", list(gene$edge.length * rlnorm(37L, 0, 0.2)))
+  labels <- labels_from_trees(lapply(lapply(1:300, estimate), noisy), tree)
+  # Lengths that are divided by their total give 0.12.
+  expect_lt(sd(colMeans(labels[-which.max(tree$edge.length), ])), 0.03)
+})
+
 test_that("a saturated length changes hardly any other label", {
   sim <- rate_trees(1L, 30L)
   clean <- labels_from_trees(sim$genes, sim$tree)

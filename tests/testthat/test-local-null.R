@@ -94,7 +94,9 @@ test_that("rates that drift in one clade alone are no module, and hide none", {
   parents <- match(tree$edge[, 1L], tree$edge[, 2L])
   labels <- matrix(rnorm(126L * 200L), 126L)
   for (e in 3:32) labels[e, ] <- 0.8 * labels[parents[[e]], ] + 0.6 * labels[e, ]
-  expect_identical(n_found(labels, tree, "correlation"), 0L)
+  expect_identical(n_found(labels, tree), c(0L, 0L, 0L))
+  states <- local_search(labels > 0, tree)
+  expect_identical(list(nrow(states), attr(states, "info")$null), list(0L, "linked"))
   labels[, 1:10] <- labels[, 1:10] + rnorm(126L)
   expect_setequal(unlist(local_search(labels, tree, "correlation")$genes), paste0("gene", 1:10))
 })

@@ -3,7 +3,7 @@
 use coevrs_core::error::Result;
 use coevrs_core::local::labels::ancestral_codons::distances_of_genes;
 use coevrs_core::local::labels::codons::Code;
-use coevrs_core::local::labels::copy_numbers::{self, Counts};
+use coevrs_core::local::labels::copy_numbers::{self, Counts, Processes};
 use coevrs_core::local::labels::relative_rates::relative_rates;
 use coevrs_core::local::labels::{ancestral_codons::Gene, branches};
 use coevrs_core::tree::Tree;
@@ -107,6 +107,7 @@ fn rs_relative_rates(tree: List, genes: List, usual: &[f64]) -> Robj {
 fn rs_copy_numbers(
     trees: List,
     counts: Robj,
+    model: &str,
     copies: i32,
     most: i32,
     seed: f64,
@@ -118,10 +119,16 @@ fn rs_copy_numbers(
             convert::tree(&field(&trees, "stretched"))?,
         );
         let (tree, families) = (convert::tree(&tree)?, columns(&counts));
+        let allowed = match model {
+            "Base" => Processes::One,
+            "Gamma" => Processes::Ancient,
+            _ => Processes::All,
+        };
         let fit = watch(&run, |run| {
             copy_numbers::reconstruct(
                 [&tree, &stretched],
                 &families,
+                allowed,
                 copies as usize,
                 most as u16,
                 seed as u64,

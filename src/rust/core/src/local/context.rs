@@ -4,6 +4,7 @@ use ndarray::Array2;
 
 use super::layout::Layout;
 use super::module::Module;
+use super::null::Null;
 use super::table::Table;
 
 #[derive(Debug, Clone)]
@@ -26,12 +27,7 @@ pub struct Context<'a> {
     pub table: &'a Table,
     /// All the labels.
     pub unmasked: &'a Array2<f64>,
-    /// Decoy genes, with which a module's genes are compared.
-    pub decoys: &'a [Table],
-    /// Whether they were simulated, and so need not have each unit's own labels.
-    pub are_simulated: bool,
-    /// Whether a decoy's labels are independent, given its level and spread.
-    pub is_independent: bool,
+    pub null: &'a Null<'a>,
     pub layout: &'a Layout,
     pub weights: &'a [f64],
     pub settings: &'a Settings,

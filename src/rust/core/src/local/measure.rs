@@ -51,24 +51,26 @@ pub trait Measure: Criterion {
         self.plain_score(cx, module)
     }
 
-    /// Whether the plain score already allows for all that the null does.
-    fn is_explained(&self, _: Context) -> bool {
+    /// Whether the plain score already allows for the genes' levels and spreads.
+    fn is_explained(&self) -> bool {
         false
     }
 
     /// The plain score, with no more evidence than the members have over the decoys.
     fn score(&self, cx: Context, module: &Module) -> f64 {
         let plain = self.plain_score(cx, module);
-        if plain <= 0.0 || self.is_explained(cx) {
+        let is_independent = cx.null.is_independent(&module.units);
+        if plain <= 0.0 || is_independent && self.is_explained() {
             return plain;
         }
         let fits = self.fits(cx, module, cx.table);
         let members: Vec<f32> = module.genes.iter().map(|&gene| fits[gene]).collect();
         let decoys = cx
-            .decoys
+            .null
+            .reference
             .iter()
             .flat_map(|table| self.fits(cx, module, table));
-        let evidence = beyond_decoys(&members, decoys.collect(), cx.is_independent);
+        let evidence = beyond_decoys(&members, decoys.collect(), is_independent);
         plain.min(self.net(cx, module, evidence))
     }
 
@@ -89,8 +91,8 @@ pub trait Measure: Criterion {
     fn reach(&self, cx: Context, bar: f64) -> f64 {
         let (total, units) = (cx.table.n_genes(), cx.layout.around(0, REACH.1));
         let needed = bar + self.cost(cx, &units);
-        let unseen =
-            f64::from(!cx.is_independent) * FEWEST_DECOYS / (total * cx.decoys.len()) as f64;
+        let unseen = f64::from(!cx.null.is_independent(&units)) * FEWEST_DECOYS
+            / (total * cx.null.reference.len()) as f64;
         let each = -(REACH.0 + unseen).ln();
         let is_enough = |&n: &usize| n as f64 * each - genes_cost(total, n) > needed;
         let fewest = (cx.settings.min_genes..=total).find(is_enough);

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::model::latent::Latent;
 use super::model::links::{self, Link};
 use super::model::Rates;
-use super::observed::{ascending, moments};
+use super::observed::{ascending, is_most, moments};
 use super::problem::Problem;
 use super::table::Table;
 use crate::error::Result;
@@ -28,7 +28,9 @@ pub struct Null<'a> {
     rates: Rates,
     /// Each unit's observed genes, by ascending label.
     orders: Vec<Vec<u32>>,
-    /// If labels are inherited: their normal scores, and each unit's link.
+    /// Whether each unit inherits its labels.
+    linked: Vec<bool>,
+    /// If any does: the labels' normal scores, and each unit's link.
     inherited: Option<(Array2<f32>, Vec<Link>)>,
     /// The decoys that the genes of every data set are compared with.
     pub reference: Vec<Table>,
@@ -38,12 +40,13 @@ impl<'a> Null<'a> {
     /// The null, and the real labels made ready.
     pub fn fit(problem: &'a Problem, run: &Run) -> Result<(Self, Table)> {
         let (labels, layout) = (&problem.labels, &problem.layout);
-        let mut table = Table::new(labels.clone(), problem.own_rates, run)?;
+        let table = Table::new(labels.clone(), problem.own_rates, run)?;
         let (rates, orders) = (table.rates.clone(), ascending(labels.view()));
-        let has_model = problem.own_rates && problem.simulated.is_empty();
-        let is_inherited = has_model && links::are_general(&table.residuals.means, layout);
-        let inherited = is_inherited.then(|| {
-            links::whiten(&mut table.residuals, &rates.level, layout);
+        let linked = match problem.own_rates && problem.simulated.is_empty() {
+            true => links::are_inherited(&table.residuals.means, layout),
+            false => vec![false; labels.nrows()],
+        };
+        let inherited = linked.contains(&true).then(|| {
             let rows = (labels.outer_iter().zip(&orders))
                 .flat_map(|(row, order)| Latent::new(row, order).z);
             let scores = Array2::from_shape_vec(labels.dim(), rows.collect()).expect("one shape");
@@ -51,14 +54,15 @@ impl<'a> Null<'a> {
             let links = (0..labels.nrows()).map(link).collect();
             (scores, links)
         });
-        table.echoes = links::echoes(&table.residuals.means, layout);
         let null = Self {
             problem,
             rates,
             orders,
+            linked,
             inherited,
             reference: Vec::new(),
         };
+        let table = null.prepared(table);
         Ok((null, table))
     }
 
@@ -73,13 +77,14 @@ impl<'a> Null<'a> {
 
     /// Any `labels`, made ready as the real ones were.
     pub fn table(&self, labels: Array2<f64>, run: &Run) -> Result<Table> {
-        let (own_rates, layout) = (self.problem.own_rates, &self.problem.layout);
-        let mut table = Table::new(labels, own_rates, run)?;
-        if self.inherited.is_some() {
-            links::whiten(&mut table.residuals, &table.rates.level, layout);
-        }
-        table.echoes = links::echoes(&table.residuals.means, layout);
-        Ok(table)
+        Ok(self.prepared(Table::new(labels, self.problem.own_rates, run)?))
+    }
+
+    fn prepared(&self, mut table: Table) -> Table {
+        let (residuals, layout) = (&mut table.residuals, &self.problem.layout);
+        links::whiten(residuals, &table.rates.level, layout, &self.linked);
+        table.echoes = links::echoes(&residuals.means, layout);
+        table
     }
 
     /// Draws the [`Self::reference`].
@@ -94,9 +99,15 @@ impl<'a> Null<'a> {
         Ok(self)
     }
 
-    /// Whether a decoy's labels are independent, given its level and spread.
-    pub fn is_independent(&self) -> bool {
-        self.problem.simulated.is_empty() && self.inherited.is_none()
+    /// Whether a decoy's labels are independent, given its level and spread, on most of `units`.
+    pub fn is_independent(&self, units: &[usize]) -> bool {
+        let linked = units.iter().filter(|&&unit| self.linked[unit]).count();
+        !self.is_simulated() && !is_most(linked, units.len())
+    }
+
+    /// Simulated decoys need not have each unit's own labels.
+    pub fn is_simulated(&self) -> bool {
+        !self.problem.simulated.is_empty()
     }
 
     fn n_reference(&self) -> usize {
@@ -129,8 +140,8 @@ impl<'a> Null<'a> {
                 (mean + sd * rng.sample::<f32, _>(StandardNormal), gene)
             };
             let mut drawn = match &own {
-                Some(own) => self.inherit(unit, own, rng),
-                None => order.iter().map(|&gene| draw(gene as usize, rng)).collect(),
+                Some(own) if self.linked[unit] => self.inherit(unit, own, rng),
+                _ => order.iter().map(|&gene| draw(gene as usize, rng)).collect(),
             };
             drawn.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
             for ((_, to), &from) in drawn.into_iter().zip(order) {

@@ -105,14 +105,18 @@ impl Genes {
         }
     }
 
-    /// A pair's sums on one unit.
-    fn term(&self, pair: [usize; 2], unit: usize) -> Sums {
-        let weight = self.weights[unit];
-        let [x, y] = pair.map(|gene| {
-            let x = self.values[[gene, unit]] / (self.seen[[gene, unit]] * weight.sqrt());
-            [x, (self.squares[[gene, unit]] / weight - x * x).max(0.0)]
+    /// A pair's sums on any one unit, as [`Sums::term`] gives them.
+    fn terms(&self, pair: [usize; 2]) -> impl Fn(usize) -> Sums + '_ {
+        let [[x, xx, x_seen], [y, yy, y_seen]] = pair.map(|gene| {
+            let all = [&self.values, &self.squares, &self.seen];
+            all.map(|all| all.row(gene).to_slice().expect("standard layout"))
         });
-        Sums::term(x, y, weight)
+        move |u| {
+            let seen = x_seen[u] * y_seen[u];
+            let (w, root) = (seen * self.weights[u], seen * self.weights[u].sqrt());
+            let (xx, xy, yy) = (seen * xx[u], x[u] * y[u], seen * yy[u]);
+            Sums([seen, w, w * w, root * x[u], root * y[u], xx, xy, yy])
+        }
     }
 
     /// The largest normal score of each pair in any tested clade, or 0 if none is notable.
@@ -129,7 +133,7 @@ impl Genes {
             let near = stretches.flat_map(|(k, some)| 32 * k..32 * k + some.len());
             for cell in near.filter(|&cell| cells[cell].abs() > least) {
                 let [i, j] = [cell / width, cell % width];
-                let terms = units.iter().map(|&u| self.term([rows[i], columns[j]], u));
+                let terms = units.iter().copied().map(self.terms([rows[i], columns[j]]));
                 best[[i, j]] = larger(best[[i, j]], Sums::total(terms).z() as f32);
             }
         }
@@ -179,9 +183,9 @@ impl Genes {
     /// if its evidence exceeds that of all units by what it takes to choose it.
     fn locate(&self, pair: [usize; 2], clades: &Clades) -> ([Sums; 2], Option<usize>) {
         let (layout, whole) = (clades.layout, clades.layout.n_units());
-        let mut sums = vec![Sums::default(); whole + 1];
+        let (mut sums, term) = (vec![Sums::default(); whole + 1], self.terms(pair));
         for (unit, &place) in clades.places.iter().enumerate() {
-            sums[place] = self.term(pair, unit);
+            sums[place] = term(unit);
         }
         for &place in layout.preorder().iter().rev() {
             let above = layout.upwards(place).nth(1).unwrap_or(whole);
@@ -239,7 +243,7 @@ pub fn all_pairs(
     let (n, name) = (table.n_genes(), null.name());
     let genes = Genes::new(&table.residuals, problem.searched_weights(), clades);
     drop(table);
-    let limits = match null.is_independent() {
+    let limits = match null.is_independent(problem.searched.preorder()) {
         true => vec![f32::INFINITY; STEPS],
         false => decoy_scores(problem, &null, clades, run)?,
     };

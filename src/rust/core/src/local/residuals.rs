@@ -38,18 +38,31 @@ impl Residuals {
 
     /// Every gene's sums with `template`, which has a value for each of `units`.
     pub fn against(&self, template: &[f32], units: &[usize], weights: &[f64]) -> Vec<Sums> {
-        // One array for each sum, so that the loop over genes is vectorised.
-        const TILE: usize = 2048;
+        // One array for each sum, so that the loop over genes is vectorised. They stay in the
+        // cache, where a power of two would make them collide, and take several units at a time.
+        const TILE: usize = 784;
+        const BLOCK: usize = 4;
         let mut all = Vec::with_capacity(self.means.ncols());
         for start in (0..self.means.ncols()).step_by(TILE) {
             let (width, mut sums) = (TILE.min(self.means.ncols() - start), [[0.0; TILE]; 8]);
             vectorised!(Width::widest(), |_simd| {
-                for (&unit, &x) in zip(units, template) {
-                    let [row, doubts] = self.on(unit).map(|all| &all[start..][..width]);
-                    let weight = weights[unit] as f32;
-                    for (gene, (&y, &doubt)) in zip(0..TILE, zip(row, doubts)) {
-                        let terms = Sums::term([x, 0.0], [y, doubt], weight).0;
-                        (0..8).for_each(|i| sums[i][gene] += terms[i]);
+                for (units, template) in zip(units.chunks(BLOCK), template.chunks(BLOCK)) {
+                    // A short block is filled with missing values.
+                    let mut block = [(f32::NAN, 0.0, [&[][..]; 2]); BLOCK];
+                    for (k, own) in block.iter_mut().enumerate() {
+                        let unit = units[k.min(units.len() - 1)];
+                        let [row, doubts] = self.on(unit);
+                        own.0 = template.get(k).copied().unwrap_or(f32::NAN);
+                        own.1 = weights[unit] as f32;
+                        own.2 = [&row[start..][..width], &doubts[start..][..width]];
+                    }
+                    for gene in 0..width {
+                        let mut total = [0.0; 8];
+                        for (x, weight, [row, doubts]) in block {
+                            let terms = Sums::term([x, 0.0], [row[gene], doubts[gene]], weight).0;
+                            (0..8).for_each(|i| total[i] += terms[i]);
+                        }
+                        (0..8).for_each(|i| sums[i][gene] += total[i]);
                     }
                 }
             });

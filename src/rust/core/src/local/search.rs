@@ -45,7 +45,8 @@ pub struct Found {
     /// Best first, each with the memberships of its genes; and their p-values.
     pub modules: Vec<(Module, Vec<f64>)>,
     pub p: Vec<f64>,
-    /// The name of the null, and the best score in each of its decoy data sets.
+    /// The name of the null, and the best score in each of its decoy data sets: -∞ without a
+    /// candidate.
     pub null: &'static str,
     pub decoy_scores: Vec<f64>,
     /// The score that a module needed, and [`Measure::reach`] of that.
@@ -104,8 +105,7 @@ impl Search<'_> {
             let table = null.table(null.data_set(index), run)?;
             let candidates = self.candidates(self.context(&table, &table.labels, null), run)?;
             run.advance(1);
-            // A data set without any candidate counts as one whose best just fails.
-            Ok(best_score(candidates.iter()).unwrap_or(0.0))
+            Ok(best_score(candidates.iter()).unwrap_or(f64::NEG_INFINITY))
         };
         // Two data sets at a time bound the memory; the search of each is parallel too.
         let pairs = (indices.chunks(2)).map(|pair| pair.par_iter().map(search).collect());
@@ -121,9 +121,7 @@ impl Search<'_> {
         Context {
             table,
             unmasked,
-            decoys: &null.reference,
-            is_independent: null.is_independent(),
-            are_simulated: !self.problem.simulated.is_empty(),
+            null,
             layout: &self.problem.searched,
             weights: self.problem.searched_weights(),
             settings: self.settings,

@@ -21,8 +21,13 @@ pub struct Threshold {
 }
 
 impl Threshold {
+    /// A data set without any candidate, whose score is -∞, counts as the worst of the others. If
+    /// there are none, as one whose best just fails.
     pub fn fit(best_scores: &[f64]) -> Self {
-        let (n, (mean, sd)) = (best_scores.len() as f64, moments(best_scores));
+        let finite = best_scores.iter().copied().filter(|x| x.is_finite());
+        let worst = finite.reduce(f64::min).unwrap_or(0.0).min(0.0);
+        let scores: Vec<f64> = best_scores.iter().map(|x| x.max(worst)).collect();
+        let (n, (mean, sd)) = (scores.len() as f64, moments(&scores));
         let scale = (sd * (6.0 * n / (n - 1.0)).sqrt() / PI).max(LEAST_SCALE);
         Self {
             location: mean - EULER_MASCHERONI * scale,
@@ -52,6 +57,14 @@ mod tests {
 
     use super::*;
     use crate::rng::stream;
+
+    #[test]
+    fn a_data_set_without_candidates_is_no_better_than_the_others() {
+        let p = |last| Threshold::fit(&[-12.0, -9.0, -15.0, last]).p(5.0);
+        assert_eq!(p(f64::NEG_INFINITY), p(-15.0));
+        let none = Threshold::fit(&[f64::NEG_INFINITY; 4]);
+        assert!(none.p(0.0) > 0.3 && none.p(20.0) < 0.01);
+    }
 
     #[test]
     fn p_values_keep_their_level_with_few_decoys() {

@@ -3,7 +3,8 @@
 //! Each family has its own birth–death process, from a grid of rates, present at the root or not.
 //! The grid's weights are fitted to all families by maximum likelihood (EM). A family is then
 //! reconstructed under its likeliest process. Its simulated copies draw their process and root
-//! from its posterior, and pass through the same reconstruction.
+//! from its posterior, and pass through the same reconstruction. That can be CAFE's, which has
+//! fewer processes, so that its artefacts are part of the null too.
 
 use std::collections::HashMap;
 
@@ -28,6 +29,16 @@ const SIMULATION_TRIES: usize = 50;
 
 /// The counts at every node, for each family.
 pub type Counts = Vec<Vec<u16>>;
+
+/// The processes under which a family may be reconstructed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Processes {
+    All,
+    /// Those that have the family at the root, as in CAFE's gamma model.
+    Ancient,
+    /// The one of those that suits all families best, as in CAFE's base model.
+    One,
+}
 
 pub struct Reconstruction {
     pub counts: Counts,
@@ -152,11 +163,28 @@ impl<'a> Mixture<'a> {
             self.weights = weights;
         }
         for unused in (0..self.weights.len()).rev() {
-            if self.weights[unused] < LEAST_FAMILIES {
+            // One that has the family at the root always stays.
+            if self.weights[unused] < LEAST_FAMILIES && unused != RATES / 2 {
                 self.weights.remove(unused);
                 self.processes.remove(unused);
                 roots.remove(unused);
             }
+        }
+    }
+
+    /// The part of the mixture that is `allowed`.
+    fn only(&self, allowed: Processes, roots: &[Vec<Roots>], which: &[usize]) -> Self {
+        let mut kept: Vec<usize> = (0..self.processes.len()).collect();
+        kept.retain(|&p| allowed == Processes::All || self.processes[p].origin == 0.0);
+        if allowed == Processes::One {
+            let likelihoods = likelihoods(roots);
+            let fit = |&p: &usize| which.iter().map(|&i| likelihoods[i][p].ln()).sum();
+            kept = vec![kept[largest(kept.iter().map(fit)).0]];
+        }
+        Self {
+            tree: self.tree,
+            processes: kept.iter().map(|&p| self.processes[p]).collect(),
+            weights: kept.iter().map(|&p| self.weights[p]).collect(),
         }
     }
 
@@ -191,6 +219,7 @@ impl<'a> Mixture<'a> {
 pub fn reconstruct(
     [tree, stretched]: [&Tree; 2],
     families: &[Vec<Option<u16>>],
+    allowed: Processes,
     copies: usize,
     most: u16,
     seed: u64,
@@ -201,7 +230,14 @@ pub fn reconstruct(
     let real = distinct(families);
     let (mut roots, which) = (mixture.roots(&real.0, run)?, &real.1);
     mixture.fit(&mut roots, which);
-    let counts = mixture.reconstruct(&real, &roots, run)?;
+    let method = mixture.only(allowed, &roots, which);
+    let anew = |own: &(Vec<&Family>, Vec<usize>)| {
+        method.reconstruct(own, &method.roots(&own.0, run)?, run)
+    };
+    let counts = match allowed {
+        Processes::All => mixture.reconstruct(&real, &roots, run)?,
+        _ => anew(&real)?,
+    };
     let posteriors: Vec<_> = (likelihoods(&roots).iter())
         .map(|row| mixture.posterior(row))
         .collect();
@@ -233,8 +269,7 @@ pub fn reconstruct(
             tips
         };
         let drawn: Vec<Vec<Option<u16>>> = families.par_iter().enumerate().map(draw).collect();
-        let own = distinct(&drawn);
-        mixture.reconstruct(&own, &mixture.roots(&own.0, run)?, run)
+        anew(&distinct(&drawn))
     };
     Ok(Reconstruction {
         counts,

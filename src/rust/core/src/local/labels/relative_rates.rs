@@ -3,6 +3,9 @@
 //! Gene g is expected to have the length r_g b_e on branch e. Where missing species make one of its
 //! branches span several, it is expected to have their sum, and its rate there goes to the longest
 //! of them: one length gives one label.
+//!
+//! r_g is the weighted mean of length / b_e. A ratio of sums would follow the longest branch, whose
+//! noise would then show, reversed, in all of the gene's other labels, and pass for a module.
 
 use crate::local::observed::median;
 
@@ -90,6 +93,11 @@ impl Gene {
     }
 }
 
+/// How much a branch can show, if the mean of the `usual` lengths is 1.
+fn weight(usual: f64) -> f64 {
+    usual / (usual + 1.0)
+}
+
 /// The length at which a tree program stopped, or ∞: one that is commoner than all longer ones,
 /// which are sums of branches, and than the next few shorter ones together.
 fn ceiling(genes: &[Gene]) -> f64 {
@@ -137,7 +145,9 @@ pub fn relative_rates(
         let mut change = 0.0_f64;
         for gene in genes.iter_mut().filter(|gene| gene.rate > 0.0) {
             let counted = gene.counted(&usual, ceiling, sweep < MOST_SWEEPS / 3);
-            let (own, total) = (counted.iter()).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+            let add =
+                |(a, b), &(own, length): &(f64, f64)| (a + weight(own), b + length / (own + 1.0));
+            let (own, total) = counted.iter().fold((0.0, 0.0), add);
             let rate = (total / f64::max(own, 1e-300)).max(1e-300);
             (change, gene.rate) = (change.max((rate / gene.rate - 1.0).abs()), rate);
             for (branch, (own, length)) in gene.branches.iter().zip(counted) {
@@ -176,7 +186,7 @@ pub fn relative_rates(
         }
         rates.extend(same.iter().map(|&first| own[first]));
     }
-    let weight = |&first: &usize| (usual[first] / (usual[first] + 1.0)).max(1e-3);
+    let weight = |&first: &usize| weight(usual[first]).max(1e-3);
     RelativeRates {
         rates,
         ceiling,

@@ -1,6 +1,7 @@
 //! Seeds from correlation: in a window of units, a gene and those that resemble it most.
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::linalg::general_mat_mul;
+use ndarray::{s, Array1, Array2, Axis};
 use rayon::prelude::*;
 
 use crate::error::Result;
@@ -66,10 +67,12 @@ fn neighbourhoods(
     let of_anchors = genes.select(Axis(1), &anchors);
     // The anchor is among its own neighbours.
     let mut surplus = vec![cut - 1.0; anchors.len()];
+    let mut all = Array2::zeros((TILE, anchors.len()));
     for tile in genes.axis_chunks_iter(Axis(1), TILE) {
-        let products = tile.t().dot(&of_anchors);
+        let mut products = all.slice_mut(s![..tile.ncols(), ..]);
+        general_mat_mul(1.0, &tile.t(), &of_anchors, 0.0, &mut products);
         vectorised!(Width::widest(), |_simd| {
-            for row in products.as_standard_layout().rows() {
+            for row in products.rows() {
                 let cells = surplus.iter_mut().zip(row.to_slice().expect("a row"));
                 cells.for_each(|(sum, &r)| *sum += if r > cut { r - cut } else { 0.0 });
             }

@@ -14,7 +14,7 @@ use crate::local::context::Context;
 use crate::local::evidence::genes_cost;
 use crate::local::measure::{Criterion, Measure, Series, Start};
 use crate::local::module::Module;
-use crate::local::observed::{is_constant, is_most, moments};
+use crate::local::observed::{is_constant, moments};
 use crate::local::residuals::{correlation_at, effective_units, Sums, FEWEST_UNITS};
 use crate::local::rule::{Rule, RADIUS};
 use crate::local::table::Table;
@@ -23,8 +23,6 @@ use crate::run::Run;
 const MAX_STEPS: usize = 12;
 /// Around every unit there is a window of this size, with so many anchors.
 const SMALL_WINDOW: (usize, usize) = (6, 96);
-/// A member is observed on most of a module's units, or on most of this many.
-const ENOUGH_UNITS: usize = 40;
 /// The genes of the module that [`Measure::reach`] speaks of.
 const REACH_GENES: usize = 10;
 
@@ -73,9 +71,8 @@ impl Measure for Correlation {
         Group::of(cx, module).evidence()
     }
 
-    /// The residuals already allow for the genes' rates.
-    fn is_explained(&self, cx: Context) -> bool {
-        cx.is_independent
+    fn is_explained(&self) -> bool {
+        true
     }
 
     fn settle(&self, cx: Context, module: &Module) -> Vec<usize> {
@@ -106,8 +103,9 @@ impl Measure for Correlation {
 fn members(cx: Context, module: &Module) -> Vec<usize> {
     let (template, units) = (Group::of(cx, module).template(), &module.units);
     let all = cx.table.residuals.against(&template, units, cx.weights);
-    let is_seen = |gene: usize| is_most(all[gene].count(), units.len().min(ENOUGH_UNITS));
-    let is_usable = |&gene: &usize| is_seen(gene) && !is_constant(&cx.labels_of(gene, units));
+    let is_usable = |&gene: &usize| {
+        all[gene].count() >= FEWEST_UNITS && !is_constant(&cx.labels_of(gene, units))
+    };
     let mut pool: Vec<usize> = module.genes.iter().copied().filter(is_usable).collect();
     let count = pool.len();
     let least = correlation_at(2.0, units.len() as f64);

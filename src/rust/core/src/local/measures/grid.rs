@@ -36,7 +36,10 @@ impl Axis {
             row.codes.iter().map(|&code| cells[code as usize]).collect()
         };
         Self {
-            cells: [cells(cx.table), cx.decoys.iter().flat_map(cells).collect()],
+            cells: [
+                cells(cx.table),
+                cx.null.reference.iter().flat_map(cells).collect(),
+            ],
             width: if bins.len() > GRID { 2 } else { 1 },
         }
     }

@@ -47,12 +47,21 @@ pub fn with_stragglers(cx: Context, module: &Module) -> Vec<usize> {
             .enumerate()
             .filter(|&(_, r)| r > CLOSE)
     };
-    let mut decoys: Vec<f64> = cx.decoys.iter().flat_map(close).map(|(_, r)| r).collect();
+    let mut decoys: Vec<f64> = cx
+        .null
+        .reference
+        .iter()
+        .flat_map(close)
+        .map(|(_, r)| r)
+        .collect();
     decoys.sort_by(|a, b| b.total_cmp(a));
     let (n_genes, others) = (cx.table.n_genes(), close(cx.table));
     let surprise = |(gene, r)| {
         let as_close = decoys.partition_point(|&other| other >= r) as f64 + 1.0;
-        (gene, ((cx.decoys.len() * n_genes) as f64 / as_close).ln())
+        (
+            gene,
+            ((cx.null.reference.len() * n_genes) as f64 / as_close).ln(),
+        )
     };
     let others = others.filter(|(gene, _)| module.genes.binary_search(gene).is_err());
     let mut genes = likely_members(others.map(surprise).collect(), n_genes);

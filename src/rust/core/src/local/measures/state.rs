@@ -64,7 +64,7 @@ impl Measure for State {
                 let n = module.genes.len();
                 let share = (in_state - n + 1) as f64 / (observed - row.observed + 1) as f64;
                 let mut score = self.net(cx, &module, -(n as f64) * share.ln());
-                if cx.are_simulated && score > 0.0 {
+                if cx.null.is_simulated() && score > 0.0 {
                     score = score.min(self.score(cx, &module));
                 }
                 modules.push(module.scored(score));

@@ -49,7 +49,7 @@ fn best_path(cx: Context, bottom: usize, direction: f64) -> Option<Module> {
     let mut own = strengths(cx.table, &upwards, direction);
     if own.iter().any(|&strength| strength > 1.0) {
         // Units differ, and may put all genes in order.
-        let usual = strengths(&cx.decoys[0], &upwards, direction);
+        let usual = strengths(&cx.null.reference[0], &upwards, direction);
         (own.iter_mut().zip(usual)).for_each(|(own, usual)| *own -= usual);
     }
     let lengths = cx.settings.min_units..=upwards.len();

@@ -1,8 +1,8 @@
 //! What labels inherit from their neighbours, as values at nodes and reconstructions do. Each unit
 //! is regressed on the units that precede it, and on the gene's level.
 //!
-//! Modules make neighbours agree too, but not with one sign on most of the tree. So there are no
-//! links unless the labels show that.
+//! Modules make neighbours agree too, but not with one sign throughout a region of the tree. So a
+//! unit has no link unless the whole tree, or a region that holds it, shows that.
 
 use nalgebra::{DMatrix, DVector};
 use ndarray::{s, Array1, Array2, ArrayView1};
@@ -11,6 +11,8 @@ use rayon::prelude::*;
 use crate::local::layout::Layout;
 use crate::local::residuals::{or_zero, Residuals, Sums};
 
+/// The units of a region.
+const REGION: usize = 24;
 /// The share of the links of one kind that must have the same sign, and the fewest such links.
 const CONSENSUS: f64 = 0.75;
 const FEWEST_LINKS: usize = 3;
@@ -20,9 +22,10 @@ const STANDARD_ERRORS: f64 = 2.0;
 /// error of the model, so every innovation is in doubt by this variance.
 const DOUBT: f32 = 0.04;
 
-/// Whether units depend on their parents, or on their siblings, over most of the tree. In a module
-/// all units agree alike, so what counts is the excess over the units one step further apart.
-pub fn are_general(residuals: &Array2<f32>, layout: &Layout) -> bool {
+/// For each unit: whether units depend on their parents, or on their siblings, in the whole tree or
+/// in a region that holds it. In a module all units agree alike, so what counts is the excess over
+/// the units one step further apart.
+pub fn are_inherited(residuals: &Array2<f32>, layout: &Layout) -> Vec<bool> {
     let of = |a: usize, b: usize| {
         let sums = products(residuals.row(a), residuals.row(b));
         (sums.correlation(), sums.count() as f64)
@@ -38,19 +41,29 @@ pub fn are_general(residuals: &Array2<f32>, layout: &Layout) -> bool {
         let usual = further.iter().sum::<f64>() / further.len().max(1) as f64;
         (n > 0.0).then(|| (r - usual) * n.sqrt())
     };
-    let is_general = |neighbour: &(dyn Fn(usize) -> Option<usize> + Sync)| {
-        let mut errors: Vec<f64> = (0..layout.n_units())
-            .into_par_iter()
-            .filter_map(|unit| excess(unit, neighbour(unit)?))
-            .collect();
-        errors.sort_by(f64::total_cmp);
-        let median = errors.get(errors.len() / 2).copied().unwrap_or(0.0);
-        let agreeing = errors.iter().filter(|&error| error * median > 0.0).count();
-        errors.len() >= FEWEST_LINKS
-            && median.abs() > STANDARD_ERRORS
-            && agreeing as f64 >= CONSENSUS * errors.len() as f64
+    let of_unit = |unit: usize| {
+        let neighbours = [layout.upwards(unit).nth(1), layout.elder(unit)];
+        neighbours.map(|neighbour| excess(unit, neighbour?))
     };
-    is_general(&|unit| layout.upwards(unit).nth(1)) || is_general(&|unit| layout.elder(unit))
+    let units: Vec<usize> = (0..layout.n_units()).collect();
+    let all: Vec<[Option<f64>; 2]> = units.par_iter().copied().map(of_unit).collect();
+    let is_shown = |units: &[usize]| {
+        (0..2).any(|kind| agree(units.iter().filter_map(|&unit| all[unit][kind]).collect()))
+    };
+    let mut linked = vec![is_shown(&units); units.len()];
+    let regions = units.iter().map(|&unit| layout.around(unit, REGION));
+    (regions.filter(|region| is_shown(region)).flatten()).for_each(|unit| linked[unit] = true);
+    linked
+}
+
+/// Whether most of these standard errors lie well on one side of 0.
+fn agree(mut errors: Vec<f64>) -> bool {
+    errors.sort_by(f64::total_cmp);
+    let median = errors.get(errors.len() / 2).copied().unwrap_or(0.0);
+    let agreeing = errors.iter().filter(|&error| error * median > 0.0).count();
+    errors.len() >= FEWEST_LINKS
+        && median.abs() > STANDARD_ERRORS
+        && agreeing as f64 >= CONSENSUS * errors.len() as f64
 }
 
 /// Over the genes that are observed in both rows.
@@ -93,9 +106,9 @@ impl Link {
     }
 }
 
-/// Takes from each residual what it inherits.
-pub fn whiten(residuals: &mut Residuals, levels: &Array1<f32>, layout: &Layout) {
-    for &unit in layout.preorder().iter().rev() {
+/// Takes from the residuals of the `linked` units what they inherit.
+pub fn whiten(residuals: &mut Residuals, levels: &Array1<f32>, layout: &Layout, linked: &[bool]) {
+    for &unit in layout.preorder().iter().rev().filter(|&&unit| linked[unit]) {
         let link = Link::fit(&residuals.means, levels, layout, unit);
         let inherited = link.predict(&residuals.means, levels);
         (residuals.means.row_mut(unit)).scaled_add(-1.0, &inherited);
