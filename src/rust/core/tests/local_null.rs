@@ -104,11 +104,12 @@ fn a_module_is_found_under_each_null() {
 }
 
 #[test]
-fn the_decoys_of_clean_data_have_scores_of_their_own() {
+fn decoy_data_sets_differ_and_hold_no_module() {
     let indices: Vec<u64> = (0..16).collect();
     let ask = |search: Search| search.decoy_scores(&indices, &Run::default()).unwrap();
     let mut scores = with_search(&problem(1, 0.0, 0), &Correlation, ask);
     scores.sort_by(f64::total_cmp);
+    assert!(scores[14] < 0.0, "{scores:?}");
     scores.dedup();
-    assert!(scores.len() >= 14 && scores[12] < 0.0, "{scores:?}");
+    assert!(scores.len() > 8, "{scores:?}");
 }

@@ -55,7 +55,7 @@ pub struct Found {
 }
 
 impl Search<'_> {
-    /// The modules that explain more than it takes to name them, and whose p is at most `alpha`.
+    /// The modules whose p is at most `alpha`.
     pub fn modules(&self, alpha: f64, run: &Run) -> Result<Found> {
         let is_slow = self.problem.labels.len() > MANY_LABELS || self.method != Method::Auto;
         let most = if is_slow { DECOY_SETS / 2 } else { DECOY_SETS };
@@ -66,15 +66,15 @@ impl Search<'_> {
         let (first, mut singles) = (self.candidates(cx, run)?, self.measure.single_units(cx));
         run.advance(1);
         let best = best_score(first.iter().chain(&singles)).unwrap_or(0.0);
-        let (mut decoy_scores, mut threshold) = (Vec::new(), None);
-        for start in (0..most).step_by(4).take_while(|_| best > 0.0) {
+        let (mut decoy_scores, mut threshold, least) = (Vec::new(), None, -alpha.ln());
+        for start in (0..most).step_by(4).take_while(|_| best > least) {
             let indices: Vec<u64> = (start..start + 4).collect();
             decoy_scores.extend(self.search_decoys(null, &indices, run)?);
             if threshold.insert(Threshold::fit(&decoy_scores)).p(best) > HOPELESS.max(alpha) {
                 break;
             }
         }
-        let bar = threshold.map_or(0.0, |threshold| threshold.score(alpha).max(0.0));
+        let bar = threshold.map_or(least, |threshold| threshold.score(alpha));
         let reach = self.measure.reach(cx, bar);
         singles.retain(|module| module.score > bar);
         let mut modules: Vec<_> = singles.into_iter().map(|m| self.reported(cx, m)).collect();

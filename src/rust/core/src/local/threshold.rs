@@ -3,6 +3,8 @@
 //! The best of many scores has Gumbel's distribution, P(S > s) = 1 - exp(-e^-x) with
 //! x = (s - μ) / β. Its moments come from only n decoys. To allow for that, e^-x gives way to its
 //! mean over a gamma-distributed 1 / β, which is (1 + x / ν)^-ν with ν = n / 2.
+//!
+//! A score is the log of a likelihood ratio, so p is never below e^-s, however poorly the decoys do.
 
 use std::f64::consts::PI;
 
@@ -12,6 +14,8 @@ use super::observed::moments;
 
 /// A score is the log of a ratio of chances, so its tail falls no faster than this.
 const LEAST_SCALE: f64 = 1.0;
+/// How far a score is below this says nothing of the tail.
+const HOPELESS: f64 = -20.0;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Threshold {
@@ -21,12 +25,11 @@ pub struct Threshold {
 }
 
 impl Threshold {
-    /// A data set without any candidate, whose score is -∞, counts as the worst of the others. If
-    /// there are none, as one whose best just fails.
     pub fn fit(best_scores: &[f64]) -> Self {
-        let finite = best_scores.iter().copied().filter(|x| x.is_finite());
-        let worst = finite.reduce(f64::min).unwrap_or(0.0).min(0.0);
-        let scores: Vec<f64> = best_scores.iter().map(|x| x.max(worst)).collect();
+        let scores: Vec<f64> = best_scores
+            .iter()
+            .map(|score| score.max(HOPELESS))
+            .collect();
         let (n, (mean, sd)) = (scores.len() as f64, moments(&scores));
         let scale = (sd * (6.0 * n / (n - 1.0)).sqrt() / PI).max(LEAST_SCALE);
         Self {
@@ -40,13 +43,14 @@ impl Threshold {
     pub fn p(&self, score: f64) -> f64 {
         let x = (score - self.location) / self.scale;
         let expected = (1.0 + x / self.degrees).max(0.0).powf(-self.degrees);
-        -(-expected).exp_m1()
+        (-(-expected).exp_m1()).max((-score).exp().min(1.0))
     }
 
     /// The score whose p-value is `p`.
     pub fn score(&self, p: f64) -> f64 {
         let expected = -(-p).ln_1p();
-        self.location + self.scale * self.degrees * (expected.powf(-1.0 / self.degrees) - 1.0)
+        let x = self.degrees * (expected.powf(-1.0 / self.degrees) - 1.0);
+        (self.location + self.scale * x).max(-p.ln())
     }
 }
 
@@ -59,11 +63,11 @@ mod tests {
     use crate::rng::stream;
 
     #[test]
-    fn a_data_set_without_candidates_is_no_better_than_the_others() {
-        let p = |last| Threshold::fit(&[-12.0, -9.0, -15.0, last]).p(5.0);
-        assert_eq!(p(f64::NEG_INFINITY), p(-15.0));
-        let none = Threshold::fit(&[f64::NEG_INFINITY; 4]);
-        assert!(none.p(0.0) > 0.3 && none.p(20.0) < 0.01);
+    fn hopeless_decoys_neither_widen_the_tail_nor_prove_a_weak_module() {
+        let p = |last| Threshold::fit(&[-12.0, -9.0, -15.0, last]).p(30.0);
+        assert_eq!(p(f64::NEG_INFINITY), p(-200.0));
+        let none = Threshold::fit(&[f64::NEG_INFINITY; 16]);
+        assert!((none.p(2_f64.ln()) - 0.5).abs() < 1e-9 && none.p(20.0) < 1e-5);
     }
 
     #[test]
