@@ -75,7 +75,7 @@ impl Chain<'_, '_> {
     /// keep the posterior. A list of branches made in advance would not, once the tree changed.
     pub fn tour(&mut self, moves: &[TreeMove]) {
         let process = self.problem.model.site_process(&self.state.parameters, 0);
-        self.work.sketch.load(&process, &self.state.pairs);
+        (self.work.sketch).load(&process, &self.state.pairs, self.problem.branch_rate);
         let n_ports = self.state.tree.n_ports();
         let mut port = self.rng.gen_range(0..n_ports);
         for _ in 0..n_ports {

@@ -132,11 +132,13 @@ pub fn reconnect(chain: &mut Chain, port: Port) {
             port,
             ends,
             share: 0.5,
+            stem: None,
         });
         back.push(Graft {
             port,
             ends: old_ends,
             share: parsimony.share(tree, port),
+            stem: None,
         });
         redrawn_out.extend([&tree.siblings(port), &way[1..], &old_ends[..1]].concat());
         redrawn_back.extend(tree.siblings(port).iter().chain(way.iter().rev()));

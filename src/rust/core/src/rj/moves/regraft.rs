@@ -10,22 +10,21 @@ use crate::rj::sketch::Place;
 use crate::rj::tally::Move;
 use crate::rj::unrooted::{Port, Unrooted};
 
-/// The share of visits that look for another place.
-const SHARE: f64 = 0.5;
 /// The sketch is rough, so its scores count for this much.
-const SHARPNESS: f64 = 0.6;
+const SHARPNESS: f64 = 0.5;
 /// The weights of staying, and of the nearest places, to which interchanges also lead.
-const NEAR: [f64; 3] = [0.3, 0.03, 0.15];
+const NEAR: [f64; 4] = [1.0, 0.03, 0.1, 0.5];
 /// The least loss at which a scan turns back. One scan in `n²` goes `n` times as deep.
 const DEPTH: f64 = 10.0;
 
-/// The chance of choosing each place.
+/// The chance of choosing each place. At equal likelihood, a branch holds posterior mass in
+/// proportion to its length.
 fn chances(places: &[Place], trust: f64) -> Vec<f64> {
     let best = places.iter().fold(0.0, |best, place| place.score.max(best));
     let weight = |place: &Place| {
         // Close to an exponential where that matters, but cheaper, and never zero.
         let weight = (1.0 + SHARPNESS * trust * (best - place.score) / 32.0).powi(-32);
-        weight * NEAR.get(place.distance).unwrap_or(&1.0)
+        weight * place.room * NEAR.get(place.distance).unwrap_or(&1.0)
     };
     let mut weights: Vec<f64> = places.iter().map(weight).collect();
     let total: f64 = weights.iter().sum();
@@ -41,9 +40,15 @@ fn graft(tree: &Unrooted, port: Port, ends: [Port; 2], place: &Place) -> Rewirin
         false => 1.0 - place.share,
     };
     let [left, right] = tree.siblings(port);
+    let graft = Graft {
+        port,
+        ends,
+        share,
+        stem: Some(place.stem),
+    };
     Rewiring {
         port,
-        change: Change::Grafts(vec![Graft { port, ends, share }]),
+        change: Change::Grafts(vec![graft]),
         redrawn: vec![port, left, right, tree.across(left)],
     }
 }
@@ -53,7 +58,7 @@ pub fn regraft(chain: &mut Chain, port: Port) {
     let (tree, sketch) = (&chain.state.tree, &mut chain.work.sketch);
     // The sketch must follow the whole tour, since any branch on it may get a new length.
     sketch.focus(tree, Focus::on(port));
-    if tree.is_tip(port) || !chain.rng.gen_bool(SHARE) {
+    if tree.is_tip(port) {
         return;
     }
     let depth = chain.leniency * DEPTH / (chain.trust * chain.rng.gen::<f64>().sqrt());

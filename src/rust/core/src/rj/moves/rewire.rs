@@ -14,12 +14,14 @@ use crate::rj::messages::Focus;
 use crate::rj::tally::Move;
 use crate::rj::unrooted::{Link, Port, Unrooted};
 
-/// The node of `port` goes between `ends`, `share` of the way from the first.
+/// The node of `port` goes between `ends`, `share` of the way from the first. The branch of `port`
+/// gets the length `stem`, or keeps its own.
 #[derive(Clone)]
 pub struct Graft {
     pub port: Port,
     pub ends: [Port; 2],
     pub share: f64,
+    pub stem: Option<f64>,
 }
 
 #[derive(Clone)]
@@ -47,7 +49,13 @@ impl Rewiring {
                 tree.join((b, old_a.1, old_b.2));
             }
             Change::Grafts(grafts) => {
-                for &Graft { port, ends, share } in grafts {
+                for graft in grafts {
+                    let Graft {
+                        port, ends, share, ..
+                    } = *graft;
+                    if let Some(stem) = graft.stem {
+                        tree.set_length(port, stem);
+                    }
                     let ([left, right], [a, b]) = (tree.siblings(port), tree.behind(port));
                     let divided = tree.length(ends[0]);
                     tree.join((a, b, tree.length(a) + tree.length(b)));

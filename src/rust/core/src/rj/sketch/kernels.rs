@@ -95,6 +95,9 @@ impl Rates {
     }
 }
 
+/// How fast a column at rate 1 forgets its base.
+const FORGETTING: f64 = 1.3;
+
 /// `ln x`, within 0.01.
 #[inline(always)]
 fn rough_ln<S: Simd>(x: Floats<S>) -> Floats<S> {
@@ -109,8 +112,24 @@ fn rough_ln<S: Simd>(x: Floats<S>) -> Floats<S> {
 pub struct Station {
     /// The partial of all that lies back towards the start.
     pub partial: Vec<Quad>,
-    /// Each column's likelihood with the pruned subtree at this node, over that without it.
+    /// Each column's likelihood with the pruned subtree at this node, over that of the two apart.
     fit: Vec<Batch>,
+}
+
+/// The slope of a log-likelihood along one length, and its curvature.
+#[derive(Debug, Clone, Copy)]
+pub struct Trend {
+    pub slope: f64,
+    pub curvature: f64,
+}
+
+impl Trend {
+    /// The best step within `bounds`, and what it gains.
+    #[inline(always)]
+    pub fn climb(self, bounds: [f64; 2]) -> (f64, f64) {
+        let step = (self.slope / self.curvature).max(bounds[0]).min(bounds[1]);
+        (step, step * (self.slope - 0.5 * self.curvature * step))
+    }
 }
 
 #[derive(Debug, Default)]
@@ -120,6 +139,8 @@ pub struct Columns {
     pub batches: Vec<[Batch; 2]>,
     /// It is added to every length, since a move may lengthen any branch.
     pub slack: f64,
+    /// That of the prior on branch lengths.
+    pub branch_rate: f64,
 }
 
 impl Columns {
@@ -141,7 +162,24 @@ impl Columns {
         }
     }
 
-    /// Fills in the fit of `subtree` at a node, which has `below` on its far side.
+    /// Makes each column's likelihood 1, for the subtree by itself.
+    #[inline(always)]
+    pub fn normalise<S: Simd>(&self, simd: S, subtree: &mut [Quad]) {
+        for quad in subtree {
+            for part in 0..Part::<S>::COUNT {
+                let part = Part(simd, part);
+                let mut mean = V::splat(Single(simd), 0.0);
+                for (batch, freq) in quad.iter().zip(self.rates.freqs) {
+                    mean += part.load(batch) * freq;
+                }
+                for batch in quad.iter_mut() {
+                    part.store(part.load(batch) / mean, batch);
+                }
+            }
+        }
+    }
+
+    /// Fills in the fit of a normalised `subtree` at a node, which has `below` on its far side.
     #[inline(always)]
     pub fn fit<S: Simd>(&self, simd: S, [a, b]: Factors, subtree: &[Quad], at: &mut Station) {
         let (n, freqs) = (self.batches.len(), self.rates.freqs);
@@ -163,24 +201,50 @@ impl Columns {
         }
     }
 
-    /// The log-likelihood with the subtree in the middle of a branch, and its slope and curvature
-    /// towards the far end. A column's likelihood is nearly linear along the branch.
+    /// The log-likelihood with the subtree in the middle of a branch, and its trends towards the far
+    /// end and along the subtree's own branch.
+    ///
+    /// What a fit has beyond 1 fades exponentially with distance. So in the middle it has the mean of
+    /// what the two ends have, divided by a hyperbolic cosine.
     #[inline(always)]
-    pub fn between<S: Simd>(&self, simd: S, near: &Station, far: &Station) -> [f64; 3] {
+    pub fn between<S: Simd>(
+        &self,
+        simd: S,
+        [near, far]: [&Station; 2],
+        length: f64,
+    ) -> (f64, [Trend; 2]) {
         let n = self.batches.len();
         let (near, far) = (&near.fit[..n], &far.fit[..n]);
-        let [mut value, mut slope, mut curvature] = [V::splat(Single(simd), 0.0); 3];
+        let zero = V::splat(Single(simd), 0.0);
+        let (mut loss, mut sums) = (zero, [[zero; 2]; 2]);
         for i in 0..n {
             for part in 0..Part::<S>::COUNT {
                 let part = Part(simd, part);
                 let (near, far) = (part.load(&near[i]), part.load(&far[i]));
-                let weight = part.load(&self.batches[i][1]);
-                let lean = (far - near) / (far + near);
-                value = weight.mul_add(rough_ln(far + near), value);
-                slope += weight * lean;
-                curvature = (weight * lean).mul_add(lean, curvature);
+                let [rate, weight] = &self.batches[i];
+                let (rate, weight) = (part.load(rate), part.load(weight));
+                let half = rate * (0.5 * length);
+                let inverse = zero.constant(1.0) / half.mul_add(half, far + near);
+                let misfit = half.mul_add(half, zero.constant(2.0)) * inverse;
+                loss = weight.mul_add(rough_ln(misfit), loss);
+                let slopes = [(far - near) * inverse, rate * (misfit - 1.0)];
+                for (sums, slope) in sums.iter_mut().zip(slopes) {
+                    sums[0] += weight * slope;
+                    sums[1] = (weight * slope).mul_add(slope, sums[1]);
+                }
             }
         }
-        [value.sum_lanes(), slope.sum_lanes(), curvature.sum_lanes()]
+        let [sideways, outwards] = sums;
+        let trends = [
+            Trend {
+                slope: sideways[0].sum_lanes(),
+                curvature: sideways[1].sum_lanes(),
+            },
+            Trend {
+                slope: FORGETTING * outwards[0].sum_lanes(),
+                curvature: FORGETTING * FORGETTING * outwards[1].sum_lanes(),
+            },
+        ];
+        (-loss.sum_lanes(), trends)
     }
 }

@@ -21,8 +21,6 @@ use subtrees::{factors, Subtrees, Tips};
 
 /// The weight of a paired site. Most changes of a pair change both its sites.
 const PAIRED: f32 = 0.7;
-/// Parsimony misses some changes, so rates are this much higher than it says.
-const HIDDEN_CHANGES: f64 = 1.3;
 
 /// What the sketch knows of a pattern.
 #[derive(Debug, Clone, Copy, Default)]
@@ -86,7 +84,7 @@ impl<'a> Sketch<'a> {
     }
 
     /// Forgets every partial. The sketch may depend on whatever no move on the tree changes.
-    pub fn load(&mut self, process: &Process<4>, pairs: &[Pair]) {
+    pub fn load(&mut self, process: &Process<4>, pairs: &[Pair], branch_rate: f64) {
         let paired = pairs.iter().flat_map(|pair| pair.sites);
         let paired = paired.map(|site| &self.patterns[self.alignment.pattern_of(site)]);
         // Lengths count the changes of single sites.
@@ -101,7 +99,7 @@ impl<'a> Sketch<'a> {
             if let Some(column) = pattern.column {
                 let [rates, weights] = &mut batches[column / BATCH];
                 let rate = (pattern.changes + 1.0) / (per_base * pattern.bases + 1.0);
-                rates.0[column % BATCH] = (HIDDEN_CHANGES * rate) as f32;
+                rates.0[column % BATCH] = rate as f32;
                 weights.0[column % BATCH] = pattern.n_sites as f32;
             }
         }
@@ -112,6 +110,7 @@ impl<'a> Sketch<'a> {
             rates: Rates::new(process),
             batches,
             slack: 1.0 / self.alignment.n_sites() as f64,
+            branch_rate,
         };
         self.subtrees.messages.reset(self.alignment.n_taxa());
     }

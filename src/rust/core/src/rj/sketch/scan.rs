@@ -1,6 +1,6 @@
 //! The walk outwards from a pruned subtree, which scores the places where it could be grafted.
 
-use super::kernels::{Columns, Quad, Station};
+use super::kernels::{Columns, Quad, Station, Trend};
 use super::subtrees::Subtrees;
 use crate::rj::unrooted::{Port, Unrooted};
 use crate::simd::Simd;
@@ -12,24 +12,39 @@ pub struct Place {
     pub port: Port,
     /// The nodes between it and the start.
     pub distance: usize,
-    /// The log-likelihood with the subtree at the best point of the branch, less that at the start.
+    /// The log-likelihood with the subtree at the best point of the branch, and on a stem of the best
+    /// length, less that at the start.
     pub score: f64,
     /// That point, as the share of the branch that lies on the side of `port`.
     pub share: f64,
+    pub stem: f64,
+    /// The length of the branch, with that of a few changes more.
+    pub room: f64,
 }
 
 impl Place {
-    /// From the log-likelihood in the middle of the branch, with its slope and curvature.
+    /// `fit` holds in the middle of a branch of `length`, for the subtree's present `stem`.
     #[inline(always)]
-    fn new(port: Port, distance: usize, [value, slope, curvature]: [f64; 3]) -> Self {
-        // As if one more change lay on either side.
-        let curvature = curvature + 2.0;
-        let lean = (slope / curvature).clamp(-0.9, 0.9);
+    fn new(
+        (port, distance): (Port, usize),
+        fit: (f64, [Trend; 2]),
+        [length, stem]: [f64; 2],
+        columns: &Columns,
+    ) -> Self {
+        let (value, [mut sideways, mut outwards]) = fit;
+        // As if two more changes lay on either branch.
+        sideways.curvature += 2.0;
+        outwards.curvature += 2.0 / (stem + columns.slack).powi(2);
+        outwards.slope -= columns.branch_rate;
+        let (lean, by_leaning) = sideways.climb([-0.9, 0.9]);
+        let (growth, by_growing) = outwards.climb([-0.8 * stem, 2.0 * stem]);
         Self {
             port,
             distance,
-            score: value + lean * (slope - 0.5 * curvature * lean),
+            score: value + by_leaning + by_growing,
             share: 0.5 - 0.5 * lean,
+            stem: stem + growth,
+            room: length + 4.0 * columns.slack,
         }
     }
 }
@@ -56,8 +71,9 @@ impl Scan {
         depth: f64,
     ) {
         let (pruned, stations, pending) = (&mut self.pruned, &mut self.stations, &mut self.pending);
-        let subtree = subtrees.at(tree, tree.across(port));
-        columns.carry(simd, subtree, tree.length(port), pruned);
+        let (subtree, stem) = (subtrees.at(tree, tree.across(port)), tree.length(port));
+        columns.carry(simd, subtree, stem, pruned);
+        columns.normalise(simd, pruned);
         let ends = tree.behind(port);
         let joined = tree.length(ends[0]) + tree.length(ends[1]);
         stations.resize_with(stations.len().max(2), Station::default);
@@ -66,11 +82,8 @@ impl Scan {
             columns.carry(simd, back, joined, &mut station.partial);
             columns.fit(simd, subtrees.at(tree, ends[end]), pruned, station);
         }
-        let mut own = Place::new(
-            ends[0],
-            0,
-            columns.between(simd, &stations[1], &stations[0]),
-        );
+        let fit = columns.between(simd, [&stations[1], &stations[0]], joined);
+        let mut own = Place::new((ends[0], 0), fit, [joined, stem], columns);
         let at_start = std::mem::take(&mut own.score);
         self.places.clear();
         self.places.push(own);
@@ -85,9 +98,11 @@ impl Scan {
                 let (earlier, later) = stations.split_at_mut(end + distance);
                 let (near, far) = (&earlier[end + distance - 1], &mut later[0]);
                 let back = [&near.partial[..], subtrees.at(tree, from)[1 - side]];
-                columns.carry(simd, back, tree.length(port), &mut far.partial);
+                let length = tree.length(port);
+                columns.carry(simd, back, length, &mut far.partial);
                 columns.fit(simd, subtrees.at(tree, port), pruned, far);
-                let mut place = Place::new(port, distance, columns.between(simd, near, far));
+                let fit = columns.between(simd, [near, far], length);
+                let mut place = Place::new((port, distance), fit, [length, stem], columns);
                 place.score -= at_start;
                 if place.score > -depth && !tree.is_tip(port) {
                     pending.extend([(port, 0, distance + 1), (port, 1, distance + 1)]);

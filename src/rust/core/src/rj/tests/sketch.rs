@@ -22,7 +22,7 @@ fn assert_fresh(chain: &mut Chain, port: Port) {
     }
     let mut fresh = Workspace::new(problem, false);
     let process = problem.model.site_process(&problem.start, 0);
-    fresh.sketch.load(&process, &[]);
+    fresh.sketch.load(&process, &[], problem.branch_rate);
     let [cached, expected] = [&mut *chain.work, &mut fresh].map(|work| {
         work.sketch.focus(tree, Focus::trial(port));
         work.parsimony.focus(tree, Focus::trial(port));

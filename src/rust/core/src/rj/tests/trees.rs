@@ -162,23 +162,22 @@ fn moves_and_heated_chains_return_the_posterior_of_five_taxa() {
 /// Nine taxa leave room for both ends to move, by more than one step.
 #[test]
 fn reconnection_keeps_the_prior_and_the_posterior() {
-    keeps_the_draws_of_other_moves("Reconnection", &[reconnect], 10);
+    keeps_the_draws_of_other_moves("Reconnection", &[reconnect], 40_000, 10);
 }
 
 /// Without leniency, many scans turn back before they reach the place that the subtree came from.
 #[test]
 fn long_regrafts_keep_the_prior_and_the_posterior() {
-    keeps_the_draws_of_other_moves("Regraft", &[regraft], 3);
+    keeps_the_draws_of_other_moves("Regraft", &[regraft], 80_000, 3);
 }
 
 #[test]
 fn all_moves_together_keep_the_prior_and_the_posterior() {
-    keeps_the_draws_of_other_moves("A whole tour", &ON_TREES, 3);
+    keeps_the_draws_of_other_moves("A whole tour", &ON_TREES, 80_000, 3);
 }
 
 /// Runs `moves` alone, from the draws of branch moves and interchanges.
-fn keeps_the_draws_of_other_moves(name: &str, moves: &[TreeMove], n_tours: usize) {
-    const STARTS: usize = 40_000;
+fn keeps_the_draws_of_other_moves(name: &str, moves: &[TreeMove], n_starts: usize, n_tours: usize) {
     let columns = [
         "AAAACCCCC",
         "AAGGGGGGA",
@@ -201,7 +200,7 @@ fn keeps_the_draws_of_other_moves(name: &str, moves: &[TreeMove], n_tours: usize
                 (0..3).for_each(|_| chain.tour(&[move_branch, interchange]));
                 chain.state.tree.clone()
             };
-            (0..STARTS).map(draw).collect::<Vec<_>>()
+            (0..n_starts).map(draw).collect::<Vec<_>>()
         });
         assert_needs(term, &format!("{name} at power {power}"), || {
             // The change in the count of each split, and in place of the empty split, in length.
@@ -221,9 +220,9 @@ fn keeps_the_draws_of_other_moves(name: &str, moves: &[TreeMove], n_tours: usize
                     (0..n_tours).for_each(|_| chain.tour(moves));
                     count(&chain.state.tree, 1.0);
                 }
-                assert!(chain.tally.0[Move::Regraft as usize][1] > STARTS as u64 / 2);
+                assert!(chain.tally.0[Move::Regraft as usize][1] > n_starts as u64 / 2);
             });
-            worst(&change, STARTS, &[0.0; 1 << 9]) / 0.015
+            worst(&change, n_starts, &[0.0; 1 << 9]) / 0.015
         });
     }
 }
