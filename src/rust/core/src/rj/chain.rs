@@ -72,5 +72,7 @@ pub struct Chain<'a, 'w> {
     pub leniency: f64,
     /// What the log posterior gains for each pair. It is 0 but early in the warm-up.
     pub bonus: f64,
+    /// Whether the pairs' parameters stay where they are. Only at the start of the warm-up.
+    pub gathers_pairs: bool,
     pub rng: Stream,
 }

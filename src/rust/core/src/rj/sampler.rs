@@ -136,6 +136,12 @@ impl Sampler {
         sign * problem.power * FIRST_BONUS * left.max(0.0)
     }
 
+    /// The first few pairs would pull their parameters to where no other fits. So while pairs are
+    /// favoured, they have the first stage with a table of candidates to gather in.
+    pub(super) fn gathers_pairs(&self, problem: &Problem) -> bool {
+        self.bonus(problem) > 0.0 && self.iteration < 3 * FIRST_TUNING
+    }
+
     fn stream(&self, task: usize) -> Stream {
         stream(self.seed, self.iteration << 16 | task as u64)
     }
@@ -149,7 +155,7 @@ impl Sampler {
         let settings: Vec<_> = (0..self.rungs.len())
             .map(|rung| (self.power(problem, rung), self.stream(rung)))
             .collect();
-        let bonus = self.bonus(problem);
+        let (bonus, gathers_pairs) = (self.bonus(problem), self.gathers_pairs(problem));
         let chains = (&mut self.rungs, &mut work.0, settings).into_par_iter();
         chains
             .enumerate()
@@ -163,6 +169,7 @@ impl Sampler {
                     trust: power,
                     leniency: 1.0,
                     bonus,
+                    gathers_pairs,
                     rng,
                 };
                 task(
@@ -253,10 +260,11 @@ impl Sampler {
             self.candidates = Some(survey(problem, cold, previous, depth, run)?);
         }
         if self.warming {
-            self.stage_end = if may_end {
-                2 * end
-            } else {
-                (3 * end).min(problem.warm_up)
+            self.stage_end = match may_end {
+                true => 2 * end,
+                // A short last stage would not be worth a survey of its own.
+                false if 4 * end > problem.warm_up => problem.warm_up,
+                false => 3 * end,
             };
         }
         Ok(())

@@ -32,7 +32,7 @@ struct Saved<P, F, T> {
 type Version3 = Saved<Vec<(String, usize, Vec<f64>)>, Vec<SavedProposal>, Vec<[u64; 2]>>;
 
 /// That of coevrs 0.3.0, which has one part.
-type Version2 = Saved<[Vec<f64>; 9], [SavedProposal; 2], [[u64; 2]; 11]>;
+type Version2 = Saved<[Vec<f64>; 9], [Proposal2; 2], [[u64; 2]; 11]>;
 
 const VERSION_2_NAMES: &str = "shape rates freqs nu pair_shape rds doublets kappa double";
 
@@ -53,10 +53,12 @@ struct SavedChain<P, F, T> {
 struct SavedProposal {
     mean: Vec<f64>,
     root: Vec<f64>,
-    ln_steps: [f64; 2],
     visited: Vec<f64>,
-    n_accepted: f64,
 }
+
+/// A mean, a root, two step sizes, the points visited, and how many of them were new.
+#[derive(Deserialize)]
+struct Proposal2(Vec<f64>, Vec<f64>, [f64; 2], Vec<f64>, f64);
 
 /// Items with the running sum of their weights.
 type Sums = Vec<(usize, f64)>;
@@ -125,7 +127,7 @@ fn read(bytes: &[u8]) -> Option<Sampler> {
 
 impl<P, F, T> Saved<P, F, T>
 where
-    F: IntoIterator<Item = SavedProposal>,
+    F: IntoIterator<Item: Into<Fitted>>,
     T: IntoIterator<Item = [u64; 2]>,
 {
     fn revive(self, named: impl Fn(P) -> Vec<(String, usize, Vec<f64>)>) -> Option<Sampler> {
@@ -175,9 +177,7 @@ impl From<Fitted> for SavedProposal {
         Self {
             mean: live.mean,
             root: live.root,
-            ln_steps: live.ln_steps,
             visited: live.visited,
-            n_accepted: live.n_accepted,
         }
     }
 }
@@ -187,9 +187,17 @@ impl From<SavedProposal> for Fitted {
         Self {
             mean: saved.mean,
             root: saved.root,
-            ln_steps: saved.ln_steps,
             visited: saved.visited,
-            n_accepted: saved.n_accepted,
+        }
+    }
+}
+
+impl From<Proposal2> for Fitted {
+    fn from(Proposal2(mean, root, _steps, visited, _n_new): Proposal2) -> Self {
+        Self {
+            mean,
+            root,
+            visited,
         }
     }
 }

@@ -32,7 +32,12 @@ impl CoevProfile {
     }
 
     pub fn states(self) -> impl Iterator<Item = usize> {
-        (0..16).filter(move |state| self.0 >> state & 1 == 1)
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let state = (rest != 0).then(|| rest.trailing_zeros() as usize);
+            rest &= rest.wrapping_sub(1);
+            state
+        })
     }
 
     fn is_valid(self) -> bool {

@@ -1,8 +1,11 @@
-//! A proposal for a block of parameters, fitted to their posterior during the warm-up.
+//! A multivariate t density, fitted to a block of parameters during the warm-up, and elliptical slice
+//! sampling around it (Nishihara, Murray and Adams 2014).
 //!
-//! Most steps are `x' = μ + ρ (x − μ) + √((1 − ρ²) v) L z`, with the variance `v` drawn so that the
-//! step is reversible for a multivariate t density. With `ρ = 0` that is an independent draw; as
-//! `ρ` nears 1 it becomes a random walk. The rest are plain random-walk steps.
+//! A draw from the fit and the present point span an ellipse. A step tries points on it, each nearer
+//! than the last, until one is likely enough. So the steps are long while the fit is good, and
+//! shorten by themselves when the tree or the pairs pull the parameters away from it.
+
+use std::f64::consts::TAU;
 
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
@@ -12,10 +15,10 @@ use super::accept::{threshold, Term};
 use super::climb::climb;
 
 const DEGREES_OF_FREEDOM: f64 = 6.0;
-const WALK_SHARE: f64 = 0.15;
-const TARGET_ACCEPTANCE: f64 = 0.25;
-/// How many accepted moves weigh as much as the curvature at the mode.
-const CURVATURE_WEIGHT: f64 = 100.0;
+/// Where the density is not a number, no try succeeds. The way back takes as many, so a limit is exact.
+const MOST_TRIES: usize = 30;
+/// How many visited points weigh as much as the curvature at the mode.
+const CURVATURE_WEIGHT: f64 = 200.0;
 
 /// A log density, and a value that goes with it.
 pub type Height = (f64, f64);
@@ -25,11 +28,8 @@ pub struct Fitted {
     pub mean: Vec<f64>,
     /// The Cholesky factor `L` of the covariance, by columns.
     pub root: Vec<f64>,
-    /// The logarithms of `√(1 − ρ²)` and of the step of the random walk.
-    pub ln_steps: [f64; 2],
-    /// The points visited since the last fit, one after another, and how many were new.
+    /// The points visited since the last fit, one after another.
     pub visited: Vec<f64>,
-    pub n_accepted: f64,
 }
 
 impl Fitted {
@@ -38,57 +38,49 @@ impl Fitted {
         Self {
             mean: start,
             root: (DMatrix::identity(d, d) * 0.1).as_slice().to_vec(),
-            ln_steps: [0.0, (2.4 / (d.max(1) as f64).sqrt()).ln()],
             visited: Vec::new(),
-            n_accepted: 0.0,
         }
     }
 
-    /// One Metropolis–Hastings step from `x`. Says whether it moved.
+    /// One step from `x`. `record` hears whether each try succeeds, and passes that on.
     pub fn step(
-        &mut self,
+        &self,
         (x, height): (&mut [f64], &mut Height),
         target: &mut impl FnMut(&[f64]) -> Height,
         rng: &mut impl Rng,
-        adapt: bool,
-    ) -> bool {
+        mut record: impl FnMut(bool) -> bool,
+    ) {
         let d = x.len();
         let root = DMatrix::from_column_slice(d, d, &self.root);
         let mean = DVector::from_column_slice(&self.mean);
         let centred = DVector::from_column_slice(x) - &mean;
         let white = root.solve_lower_triangular(&centred).unwrap_or(centred);
-        let noise = DVector::from_fn(d, |_, _| rng.sample::<f64, _>(StandardNormal));
-        let walks = rng.gen_bool(WALK_SHARE);
-        let step = self.ln_steps[usize::from(walks)].exp();
-        let (new_white, ln_ratio) = if walks {
-            (white + noise * step, 0.0)
-        } else {
-            let spread = |white: &DVector<f64>| DEGREES_OF_FREEDOM + white.norm_squared();
-            let freedom = DEGREES_OF_FREEDOM + d as f64;
-            let variance = spread(&white) / rng.sample(ChiSquared::new(freedom).expect("positive"));
-            let new = &white * (1.0 - step * step).sqrt() + noise * (step * variance.sqrt());
-            let ln_ratio = 0.5 * freedom * (spread(&new) / spread(&white)).ln();
-            (new, ln_ratio)
-        };
-        let new = mean + root * new_white;
-        let new_height = target(new.as_slice());
-        let accepted = new_height.0 - height.0 + Term::Hastings.of(ln_ratio) > threshold(rng);
-        if accepted {
-            x.copy_from_slice(new.as_slice());
-            *height = new_height;
+        // The t density is a mixture of normal ones, of which one is drawn given `x`.
+        let spread = |white: &DVector<f64>| DEGREES_OF_FREEDOM + white.norm_squared();
+        let freedom = DEGREES_OF_FREEDOM + d as f64;
+        let variance = spread(&white) / rng.sample(ChiSquared::new(freedom).expect("positive"));
+        let normal = |_, _| variance.sqrt() * rng.sample::<f64, _>(StandardNormal);
+        let noise = DVector::from_fn(d, normal);
+
+        let level = height.0 + threshold(rng);
+        let mut angle = rng.gen::<f64>() * TAU;
+        let mut arc = [angle - TAU, angle];
+        for _ in 0..MOST_TRIES {
+            let new_white = &white * angle.cos() + &noise * angle.sin();
+            let ln_ratio = 0.5 * freedom * (spread(&new_white) / spread(&white)).ln();
+            let new = &mean + &root * new_white;
+            let new_height = target(new.as_slice());
+            if record(new_height.0 + Term::Hastings.of(ln_ratio) > level) {
+                x.copy_from_slice(new.as_slice());
+                *height = new_height;
+                return;
+            }
+            arc[usize::from(angle > 0.0)] = angle;
+            angle = arc[0] + rng.gen::<f64>() * (arc[1] - arc[0]);
         }
-        if adapt {
-            let ln_step = &mut self.ln_steps[usize::from(walks)];
-            let longest = if walks { 2.0 } else { 0.0 };
-            *ln_step += 0.05 * (f64::from(accepted) - TARGET_ACCEPTANCE);
-            *ln_step = ln_step.clamp(-4.0, longest);
-            self.visited.extend_from_slice(x);
-            self.n_accepted += f64::from(accepted);
-        }
-        accepted
     }
 
-    /// Moves `x` to the mode, and fits the proposal to the curvature there and the points visited.
+    /// Moves `x` to the mode, and fits the density to the curvature there and the points visited.
     pub fn refit(&mut self, x: &mut [f64], target: &mut impl FnMut(&[f64]) -> Height) {
         let d = x.len();
         let (mut mean, mut covariance) = match climb(x, |x| target(x).0) {
@@ -99,12 +91,13 @@ impl Fitted {
             ),
         };
         x.copy_from_slice(mean.as_slice());
-        if self.n_accepted > 0.0 {
-            let points = DMatrix::from_column_slice(d, self.visited.len() / d, &self.visited);
-            let centre = points.column_mean();
+        let visited = std::mem::take(&mut self.visited);
+        if !visited.is_empty() {
+            let points = DMatrix::from_vec(d, visited.len() / d, visited);
+            let (centre, n_points) = (points.column_mean(), points.ncols() as f64);
             let centred = DMatrix::from_fn(d, points.ncols(), |i, j| points[(i, j)] - centre[i]);
-            let weight = self.n_accepted / (self.n_accepted + CURVATURE_WEIGHT);
-            let scatter = &centred * centred.transpose() / points.ncols() as f64;
+            let weight = n_points / (n_points + CURVATURE_WEIGHT);
+            let scatter = &centred * centred.transpose() / n_points;
             covariance = covariance * (1.0 - weight) + scatter * weight;
             mean = mean * (1.0 - weight) + centre * weight;
         }
@@ -112,7 +105,40 @@ impl Fitted {
             self.root = factor.l().as_slice().to_vec();
             self.mean = mean.as_slice().to_vec();
         }
-        self.visited = Vec::new();
-        self.n_accepted = 0.0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rng::stream;
+
+    /// The mean square of ten standard normal variables, and that of their change in one step.
+    fn spread_and_stride(centre: f64, scale: f64) -> [f64; 2] {
+        const STEPS: usize = 20_000;
+        let fitted = Fitted {
+            root: (DMatrix::identity(10, 10) * scale).as_slice().to_vec(),
+            ..Fitted::new(vec![centre; 10])
+        };
+        let mut target = |x: &[f64]| (-0.5 * x.iter().map(|x| x * x).sum::<f64>(), 0.0);
+        let (mut x, mut height, mut rng) = ([0.0; 10], (0.0, 0.0), stream(1, 0));
+        let mut sums = [0.0; 2];
+        for _ in 0..STEPS {
+            let old = x;
+            fitted.step((&mut x, &mut height), &mut target, &mut rng, |found| found);
+            assert_ne!(x, old);
+            for (new, old) in x.iter().zip(old) {
+                sums = [sums[0] + new * new, sums[1] + (new - old).powi(2)];
+            }
+        }
+        sums.map(|sum| sum / (10 * STEPS) as f64)
+    }
+
+    #[test]
+    fn a_good_fit_gives_nearly_independent_draws_and_a_stale_one_still_moves() {
+        let [spread, stride] = spread_and_stride(0.0, 1.0);
+        assert!((spread - 1.0).abs() < 0.03 && stride > 1.6, "{stride}");
+        let [spread, stride] = spread_and_stride(1.5, 2.0);
+        assert!((spread - 1.0).abs() < 0.06 && stride > 0.1, "{stride}");
     }
 }

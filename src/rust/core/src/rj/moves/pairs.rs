@@ -39,7 +39,7 @@ pub const ON_HELICES: [Move; 2] = [Move::Jump, Move::Stack];
 const TRIES_ON_HELICES: usize = 8;
 
 const TRIES_PER_TAXON: usize = 8;
-const MOST_ROUNDS: usize = 5;
+const MOST_ROUNDS: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Scored {

@@ -20,7 +20,7 @@ use crate::rj::tally::Move;
 use crate::rng::Stream;
 use crate::run::Run;
 
-/// The fitted proposal of each block.
+/// The density fitted to each block.
 #[derive(Debug, Clone)]
 pub struct Tuning(pub Vec<Fitted>);
 
@@ -192,7 +192,7 @@ impl Chain<'_, '_> {
     /// Moves one block, and returns the log-likelihood of the columns that it affects.
     fn move_block(&mut self, owner: Owner, fitted: &mut Fitted, adapt: bool) -> f64 {
         let of_pairs = owner == Owner::Pairs;
-        if of_pairs && self.state.pairs.is_empty() {
+        if of_pairs && (self.state.pairs.is_empty() || self.gathers_pairs) {
             // The first pairs of a warm-up choose a mode, so they must not meet a freak draw.
             if !adapt {
                 self.redraw_pair_parameters();
@@ -201,26 +201,27 @@ impl Chain<'_, '_> {
         }
         // Repeats make the sites' passes cheap, and only the cold chain's draws count.
         let is_worth_more = !of_pairs && self.power == self.problem.power;
-        let (mut outcomes, mut ln_likelihood) = (Vec::new(), 0.0);
+        let kind = match of_pairs {
+            true => Move::PairParameters,
+            false => Move::SiteParameters,
+        };
+        let (mut tally, mut ln_likelihood) = (self.tally.clone(), 0.0);
         self.explore(owner, |x, mut target, rng| {
             let mut height = target(x);
             let n_steps = match is_worth_more {
-                true => 1 + 3 * x.len() / 2,
-                false => 2 + x.len() / 3,
+                true => 1 + 2 * x.len() / 5,
+                false => 1 + x.len() / 6,
             };
             for _ in 0..n_steps {
-                outcomes.push(fitted.step((x, &mut height), &mut target, rng, adapt));
+                let record = |accepted| tally.record(kind, accepted);
+                fitted.step((x, &mut height), &mut target, rng, record);
+                if adapt {
+                    fitted.visited.extend_from_slice(x);
+                }
             }
             ln_likelihood = height.1;
         });
-        let kind = if of_pairs {
-            Move::PairParameters
-        } else {
-            Move::SiteParameters
-        };
-        for accepted in outcomes {
-            self.tally.record(kind, accepted);
-        }
+        *self.tally = tally;
         ln_likelihood
     }
 
@@ -255,7 +256,7 @@ impl Chain<'_, '_> {
         }
     }
 
-    /// Moves each block to its conditional mode, and fits its proposal. For the warm-up.
+    /// Moves each block to its conditional mode, and fits its density. For the warm-up.
     pub fn refit_parameters(&mut self, tuning: &mut Tuning, run: &Run) {
         self.work.load(self.state);
         for (owner, fitted) in owners(self.problem).zip(&mut tuning.0) {

@@ -90,8 +90,10 @@ fn the_blocks_of_parts_return_the_prior() {
                 p[Name::Nu][0] / 4.0,
             ]
         };
+        // On fixed branches there is less to vary, with or without the ratio.
+        let strictness = if free_lengths { 1.0 } else { 2.0 };
         assert_needs(Term::Hastings, "Parts", || {
-            error_in_prior(&problem, features, &[1.0; 5])
+            strictness * error_in_prior(&problem, features, &[1.0; 5])
         });
     }
 }

@@ -164,6 +164,7 @@ fn with_chain<T>(problem: &Problem, tree: &Tree, use_it: impl FnOnce(&mut Chain)
         trust: 1.0,
         leniency: 1.0,
         bonus: 0.0,
+        gathers_pairs: false,
         rng: stream(1, 1),
     })
 }
