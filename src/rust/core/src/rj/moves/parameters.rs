@@ -210,7 +210,7 @@ impl Chain<'_, '_> {
             let mut height = target(x);
             let n_steps = match is_worth_more {
                 true => 1 + 2 * x.len() / 5,
-                false => 1 + x.len() / 6,
+                false => 2,
             };
             for _ in 0..n_steps {
                 let record = |accepted| tally.record(kind, accepted);
