@@ -1,5 +1,5 @@
 //! A multivariate t density, fitted to a block of parameters during the warm-up, and elliptical slice
-//! sampling around it (Nishihara, Murray and Adams 2014).
+//! sampling around it.
 //!
 //! A draw from the fit and the present point span an ellipse. A step tries points on it, each nearer
 //! than the last, until one is likely enough. So the steps are long while the fit is good, and
