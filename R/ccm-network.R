@@ -59,7 +59,12 @@ ccm_network <- function(scan, min_score = NULL, max_q = 0.05,
   if (nrow(links) == 0L) {
     inform_coevrs("empty", c(
       "No pair is significant and strong enough: the network is empty.",
-      i = "A link needs several independent changes. The scan's order still ranks the pairs."
+      i = if (inherits(scan, "local_pairs")) {
+        "Few single pairs stand out among so many tests. Link the strongest with
+         {.code ccm_network(head(pairs, 100), max_q = 1)}, or pool them with {.fn local_search}."
+      } else {
+        "A link needs several independent changes. The scan's order still ranks the pairs."
+      }
     ))
   }
   genes <- unique(c(links$gene1, links$gene2))

@@ -62,6 +62,8 @@ print.coevrs_modules <- function(x, n = 10L, ...) {
   )
   if (nrow(x) > 0L) {
     shown <- as.data.frame(x)[!vapply(x, is.list, NA)]
+    # Without a threshold it is only the worst pair's, and says little.
+    if (length(info$threshold) == 0L) shown$value <- NULL
     shown$membership <- if (is.list(x[["membership"]])) vapply(x$membership, stats::median, 1)
     shown$genes <- vapply(module_members(x), function(own) toString(utils::head(own$gene, 12L)), "")
     print_table(shown, check_count(n))
@@ -76,7 +78,8 @@ print.coevrs_modules <- function(x, n = 10L, ...) {
 scope_text <- function(info) {
   paste0(
     "", if (!is.null(info$query)) paste(", for", examples(info$query, 3L)),
-    if (!is.null(info$clade)) paste(", in the clade of", examples(unlist(info$clade), 3L))
+    if (!is.null(info$clade)) paste(", in the clade of", examples(unlist(info$clade), 3L)),
+    if (!is.null(info$clade)) paste0(" (", info$n_searched, " branches)")
   )
 }
 

@@ -141,8 +141,8 @@ local_search <- function(labels, tree = attr(labels, "tree"), measure = NULL,
   }
   info <- c(list(call = match.call()), settings, list(
     alpha = alpha, query = if (!is.null(query)) colnames(labels)[problem$genes[problem$query]],
-    clade = clade, null = found$null, decoy_scores = found$decoy_scores,
-    score_needed = found$bar, reach = found$reach
+    clade = clade, n_searched = units$n_searched, null = found$null,
+    decoy_scores = found$decoy_scores, score_needed = found$bar, reach = found$reach
   ))
   modules <- module_table(found, labels, units, problem$genes, info, threads)
   if (permutations > 0L) {

@@ -48,6 +48,12 @@ clade_rows <- function(labels, clade, twin, call) {
   }
   top <- clade_top(tree, clade, "clade", call)
   edges <- clade_edges(tree, top)
+  if (length(edges) == nrow(tree$edge) && length(clade) < length(tree$tip.label)) {
+    warn_coevrs("clade", c(
+      "The last common ancestor of {examples(clade, 3L)} is the root, so the whole tree is used.",
+      i = "If that is not what you meant, root the tree on an outgroup before you make the labels."
+    ))
+  }
   if (on_nodes(labels)) {
     return(union(top, tree$edge[edges, 2L]))
   }
@@ -74,13 +80,13 @@ clade_edges <- function(tree, top) {
   which(tree$edge[, 2L] %in% nodes)
 }
 
-# Adds the twin to the branches of a module that crosses the root through it.
+# Adds the twin to the branches of a module that crosses the root through it, or has all others.
 with_twin <- function(edges, twin, tree) {
   if (length(twin) == 0L) {
     return(edges)
   }
   crosses <- any(tree$edge[edges, 1L] == tree$edge[twin, 2L]) && any(edges %in% root_edges(tree))
-  if (crosses) sort(c(edges, twin)) else edges
+  if (crosses || length(edges) == nrow(tree$edge) - 1L) sort(c(edges, twin)) else edges
 }
 
 # The rows of the labels that a module's `rows` are measured on, from the root downwards.

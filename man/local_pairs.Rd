@@ -49,9 +49,10 @@ in which each pair's evidence lies.
 }
 \section{Method}{
 
-Labels are ranked on each branch, and what a gene's own rate explains is taken out, so that no
-extreme label, and no likeness of fast or short genes, makes a correlation. Two genes are
-compared on the branches that both have, and a branch counts for as much as it can show.
+Labels are ranked on each branch, and what a gene's own rate and its labels on nearby branches
+explain is taken out. So no extreme label, no slow drift and no likeness of fast or short genes
+makes a correlation. Two genes are compared on the branches that both have, and a branch counts
+for as much as it can show.
 
 Real genes all correlate a little. So \code{p} asks whether a pair stands out from its genes' other
 pairs, as well as from chance. For reconstructed or inherited labels it is also at least the
@@ -60,6 +61,7 @@ share of decoy pairs that do as well, which costs power: for presence and absenc
 
 So \code{labels} must hold a background of at least 20, and better hundreds of, unrelated genes. In a
 table of one complex alone, what its genes share is taken for the branches' own. Use \code{query}.
+That also spares you most tests: among all pairs of hundreds of genes, few have a small \code{q}.
 
 Each pair is tested on the whole tree, and in clades of ten branches or more; \code{p} allows for all
 those tests. So a pair that co-varies in one clade alone is found, though its \code{correlation} may

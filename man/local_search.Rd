@@ -101,11 +101,12 @@ Given a \code{threshold}, \code{"auto"} trims its modules to meet it.
 \section{Significance}{
 
 A module's \code{score} is how much better its genes fit its pattern than independent genes do, less
-what it takes to name the genes and the pattern. Only a module that scores above 0 is reported.
+what it takes to name the genes and the pattern.
 
 \code{p} accounts for the whole search. The same search is run on up to 16 data sets of decoy genes,
 which evolve independently, and \code{p} is the chance that such a data set has any module with so
-high a \code{score}. Small values are extrapolated from the decoys, with a cautious tail.
+high a \code{score}. Small values are extrapolated from the decoys, with a cautious tail, and are
+never below \code{exp(-score)}.
 
 Decoys keep each branch's distribution of labels and each gene's own rate, because fast genes
 resemble each other without co-evolving. So what all genes do on a branch is not a module, nor is

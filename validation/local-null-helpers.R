@@ -34,16 +34,24 @@ families <- function(on = "branches", n = 12653L) {
 
 # Gene trees whose lengths are counts of substitutions, in genes of unequal rate and size.
 # Each lacks up to the share `missing` of the species.
-# `distort(lengths, is_tip)` may change a gene's lengths.
-gene_trees <- function(n = 500L, n_tips = 30L, missing = 0, distort = function(x, is_tip) x) {
+# `clock(tree)` gives a gene's own rate on each branch, and `distort(lengths, is_tip)` may change
+# its lengths.
+gene_trees <- function(n = 500L, n_tips = 30L, missing = 0, distort = function(x, is_tip) x,
+                       clock = function(tree) 1) {
   tree <- ape::rtree(n_tips, br = function(n) rlnorm(n, -4, 1))
   genes <- lapply(seq_len(n), function(i) {
     sites <- rlnorm(1L, 6, 0.7)
-    changes <- rpois(nrow(tree$edge), tree$edge.length * rlnorm(1L, 0, 0.7) * sites)
+    changes <- rpois(nrow(tree$edge), tree$edge.length * rlnorm(1L, 0, 0.7) * sites * clock(tree))
     tree$edge.length <- distort(changes / sites, tree$edge[, 2L] <= n_tips)
     ape::drop.tip(tree, sample.int(n_tips, runif(1L, 0, missing) * n_tips))
   })
   labels_from_trees(genes, tree)
+}
+
+# The log rate is Brownian motion, and varies a little more from branch to branch.
+relaxed_clock <- function(tree) {
+  exp(ape::rTraitCont(tree, sigma = 1, ancestor = TRUE)[tree$edge[, 2L]] +
+        rnorm(nrow(tree$edge), 0, 0.25))
 }
 
 # One gene in ten has a tip of length 10, as a wrong orthologue gets.
@@ -161,6 +169,7 @@ scenarios <- list(
   "gene trees, 300 species" = function() gene_trees(220L, 300L, 0.5),
   "gene trees, saturated tips" = function() gene_trees(200L, 16L, distort = saturate),
   "gene trees, with a ceiling" = function() gene_trees(200L, distort = cap),
+  "gene trees, relaxed clock" = function() gene_trees(300L, clock = relaxed_clock),
   "two swapped genomes" = swapped,
   "estimated trees" = estimated_trees,
   "drifting rates" = drifting,

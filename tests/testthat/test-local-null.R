@@ -101,6 +101,30 @@ test_that("rates that drift in one clade alone are no module, and hide none", {
   expect_setequal(unlist(local_search(labels, tree, "correlation")$genes), paste0("gene", 1:10))
 })
 
+test_that("genes under relaxed clocks of their own are no module, and hide none", {
+  for (seed in 1:3) {
+    set.seed(seed)
+    tree <- ape::rtree(40L)
+    drift <- inherit(tree, double(300L), function(x) x + rnorm(300L, 0, 0.4))[tree$edge[, 2L], ]
+    labels <- drift + rnorm(length(drift))
+    expect_identical(n_found(labels, tree, "correlation"), 0L)
+    labels[, 1:15] <- labels[, 1:15] + rnorm(78L, 0, 1.5)
+    found <- local_search(labels, tree, "correlation")$genes
+    expect_gt(jaccards(found, list(paste0("gene", 1:15))), 0.8)
+  }
+})
+
+test_that("a module has only the genes and the branches that carry it", {
+  set.seed(1)
+  labels <- matrix(rnorm(254L * 200L), 254L)
+  labels[, 1:4] <- labels[, 1:4] + 2 * rnorm(254L)
+  labels[64:254, 1:4] <- NA
+  labels[1:63, 5:20] <- NA
+  modules <- local_search(labels, ape::stree(128L, "balanced"), "correlation")
+  expect_identical(unlist(modules$genes), paste0("gene", 1:4))
+  expect_gte(jaccards(modules$edges, list(1:63)), 0.95)
+})
+
 test_that("two swapped genomes make no module", {
   set.seed(1)
   tree <- ape::rtree(25L)

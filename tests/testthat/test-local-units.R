@@ -9,3 +9,12 @@ test_that("the shorter root branch of unrooted labels is left out, and restored 
   expect_equal(with_twin(c(5L, 6L), 4L, tree), c(5L, 6L))
   expect_equal(measured_rows(c(5L, 4L, 1L), labels), c(1L, 5L))
 })
+
+test_that("a clade that turns out to be the whole tree is pointed out", {
+  set.seed(1)
+  tree <- ape::stree(16L, "balanced")
+  labels <- as_labels(matrix(rnorm(30L * 40L), 30L), tree)
+  expect_warning(local_pairs(labels, clade = c("t1", "t16")), "is the root")
+  expect_output(print(local_pairs(labels, clade = c("t1", "t8"))), "15 branches")
+  expect_message(ccm_network(local_pairs(labels)), "head(pairs", fixed = TRUE)
+})

@@ -10,8 +10,6 @@ use rand_distr::StandardNormal;
 
 const UNITS: usize = 30;
 const GENES: usize = 200;
-/// Where a pattern's chance is counted among the decoys, a distance module needs about this many.
-const MEMBERS: usize = 80;
 
 /// Genes with their own levels and spreads on a balanced tree, whose errors inherit the share
 /// `inherited` of their parent's. The first `members` have one profile on the first 14 units.
@@ -86,15 +84,16 @@ fn independent_genes_seldom_give_a_module() {
 
 #[test]
 fn a_module_is_found_under_each_null() {
-    for measure in MEASURES {
+    // Where a pattern's chance is counted among the decoys, a distance needs the more genes.
+    for (measure, members) in MEASURES.into_iter().zip([80, 50]) {
         for (inherited, null) in NULLS {
             for seed in 0..3 {
-                let found = search(measure, seed, inherited, MEMBERS);
+                let found = search(measure, seed, inherited, members);
                 assert!(!found.modules.is_empty(), "seed {seed} under {null}");
                 let genes = &found.modules[0].0.genes;
-                let right = genes.iter().filter(|&&gene| gene < MEMBERS).count();
+                let right = genes.iter().filter(|&&gene| gene < members).count();
                 assert!(
-                    right >= MEMBERS - 1 && genes.len() <= right + 1,
+                    right >= members - 1 && genes.len() <= right + 1,
                     "{genes:?} under {null}"
                 );
                 assert!(found.p[0] < 1e-3);

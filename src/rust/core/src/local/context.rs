@@ -39,6 +39,17 @@ impl Context<'_> {
         units.iter().map(label).collect()
     }
 
+    /// The module's units on which two members have a label, and those that connect them.
+    pub fn units_with_pairs(&self, module: &Module) -> Vec<usize> {
+        let gain = |&unit: &usize| {
+            let labels = module.genes.iter().map(|&gene| self.unmasked[[unit, gene]]);
+            let has_pair = labels.filter(|x| !x.is_nan()).nth(1).is_some();
+            (unit, if has_pair { 1.0 } else { -1e-6 })
+        };
+        let gains: Vec<(usize, f64)> = module.units.iter().map(gain).collect();
+        self.layout.best_connected(&gains, 0.0)
+    }
+
     pub fn is_large_enough(&self, module: &Module) -> bool {
         module.genes.len() >= self.settings.min_genes
             && module.units.len() >= self.settings.min_units

@@ -9,6 +9,8 @@ pub struct Layout {
     families: Vec<Vec<usize>>,
     siblings_touch: bool,
     preorder: Vec<usize>,
+    /// Where each unit is in the preorder.
+    place: Vec<usize>,
     depth: Vec<usize>,
 }
 
@@ -21,8 +23,9 @@ impl Layout {
             families[above.unwrap_or(n)].push(unit);
         }
         let (mut preorder, mut depth) = (Vec::with_capacity(n), vec![0; n]);
-        let mut pending = families[n].clone();
+        let (mut pending, mut place) = (families[n].clone(), vec![0; n]);
         while let Some(unit) = pending.pop() {
+            place[unit] = preorder.len();
             preorder.push(unit);
             depth[unit] = parent[unit].map_or(0, |above| depth[above] + 1);
             pending.extend(&families[unit]);
@@ -32,6 +35,7 @@ impl Layout {
             families,
             siblings_touch,
             preorder,
+            place,
             depth,
         }
     }
@@ -82,9 +86,21 @@ impl Layout {
             .copied()
     }
 
-    /// The earlier units on which a reconstructed label depends: parent, grandparent and sibling.
-    pub fn preceding(&self, unit: usize) -> Vec<usize> {
-        (self.upwards(unit).skip(1).take(2).chain(self.elder(unit))).collect()
+    /// The earlier units on which a label may depend: its parent, its grandparent, its sibling, and
+    /// its other relatives among the 12 and then the 48 nearest units.
+    pub fn preceding(&self, unit: usize) -> [Vec<usize>; 5] {
+        let next = [
+            self.parent[unit],
+            self.upwards(unit).nth(2),
+            self.elder(unit),
+        ];
+        let is_new =
+            |&other: &usize| self.place[other] < self.place[unit] && !next.contains(&Some(other));
+        let around = self.around(unit, 48);
+        let (near, far) = around.split_at(around.len().min(12));
+        let [near, far] = [near, far].map(|all| all.iter().copied().filter(is_new).collect());
+        let [parent, grandparent, sibling] = next.map(Vec::from_iter);
+        [parent, grandparent, sibling, near, far]
     }
 
     pub fn neighbours(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {

@@ -50,8 +50,7 @@ impl<'a> Null<'a> {
             let rows = (labels.outer_iter().zip(&orders))
                 .flat_map(|(row, order)| Latent::new(row, order).z);
             let scores = Array2::from_shape_vec(labels.dim(), rows.collect()).expect("one shape");
-            let link = |unit| Link::fit(&scores, &rates.level, layout, unit);
-            let links = (0..labels.nrows()).map(link).collect();
+            let links = Link::fit(&scores, &rates.level, layout);
             (scores, links)
         });
         let null = Self {
@@ -82,8 +81,9 @@ impl<'a> Null<'a> {
 
     fn prepared(&self, mut table: Table) -> Table {
         let (residuals, layout) = (&mut table.residuals, &self.problem.layout);
-        links::whiten(residuals, &table.rates.level, layout, &self.linked);
-        table.echoes = links::echoes(&residuals.means, layout);
+        if self.problem.own_rates {
+            links::whiten(residuals, &table.rates.level, layout, &self.linked);
+        }
         table
     }
 

@@ -234,6 +234,7 @@ impl Search<'_> {
                 Some(part) if part.score > bar => (module, core) = (part.clone(), part),
                 _ => module.genes = self.measure.settle(cx, &core),
             }
+            module.units = cx.units_with_pairs(&module);
         }
         if self.settings.threshold.is_some() {
             module = self.measure.within_threshold(cx, module);

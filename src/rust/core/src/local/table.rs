@@ -96,8 +96,6 @@ pub struct Table {
     pub rates: Rates,
     /// Standardised on each unit.
     pub residuals: Residuals,
-    /// See [`super::model::links::echoes`]. The null fills them in.
-    pub echoes: Vec<f64>,
 }
 
 impl Table {
@@ -114,7 +112,6 @@ impl Table {
             rows,
             rates,
             residuals,
-            echoes: Vec::new(),
         })
     }
 

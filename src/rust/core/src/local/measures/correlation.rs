@@ -13,11 +13,13 @@ use crate::error::Result;
 use crate::local::context::Context;
 use crate::local::evidence::genes_cost;
 use crate::local::measure::{Criterion, Measure, Series, Start};
+use crate::local::model::normal::quantile;
 use crate::local::module::Module;
 use crate::local::observed::{is_constant, moments};
 use crate::local::residuals::{correlation_at, effective_units, Sums, FEWEST_UNITS};
 use crate::local::rule::{Rule, RADIUS};
 use crate::local::table::Table;
+use crate::pairs::Spread;
 use crate::run::Run;
 
 const MAX_STEPS: usize = 12;
@@ -76,7 +78,11 @@ impl Measure for Correlation {
     }
 
     fn settle(&self, cx: Context, module: &Module) -> Vec<usize> {
-        with_stragglers(cx, module)
+        let mut genes = with_stragglers(cx, module);
+        genes.extend(followers(cx, module));
+        genes.sort_unstable();
+        genes.dedup();
+        genes
     }
 
     /// Each gene's correlation with the mean of the others.
@@ -118,6 +124,22 @@ fn members(cx: Context, module: &Module) -> Vec<usize> {
     let mut genes = Group::new(cx, &pool, count, units).improved(&pool, cost);
     genes.sort_unstable();
     genes
+}
+
+/// The other genes that follow the members' mean, if more loosely than they do, at a level of 5%
+/// for them all. Real genes all correlate a little, so each is compared with their bulk.
+fn followers(cx: Context, module: &Module) -> Vec<usize> {
+    let template = Group::of(cx, module).template();
+    let all = (cx.table.residuals).against(&template, &module.units, cx.weights);
+    let is_other = |gene: &usize| module.genes.binary_search(gene).is_err();
+    let others: Vec<usize> = (0..all.len()).filter(is_other).collect();
+    let z: Vec<f32> = others.iter().map(|&gene| all[gene].z() as f32).collect();
+    let (bulk, least) = (
+        Spread::of_bulk(&z, 20.0),
+        -quantile(0.05 / all.len() as f32),
+    );
+    let follows = |(gene, &z): (usize, &f32)| (bulk.standardise(z) > least).then_some(gene);
+    zip(others, &z).filter_map(follows).collect()
 }
 
 /// For each unit, the log likelihood ratio of two accounts of the members' residuals there: that

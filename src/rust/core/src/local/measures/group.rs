@@ -3,7 +3,7 @@
 //! For k genes on n units, the log likelihood ratio of that against independence is
 //! -n ((k - 1) log(1 - ρ) + log(1 + (k - 1) ρ)) / 2, with ρ the mean over all pairs.
 
-use ndarray::Array1;
+use ndarray::{azip, Array1};
 
 use crate::local::context::Context;
 use crate::local::module::Module;
@@ -36,12 +36,13 @@ fn between([x, xx, x_seen]: &Rows, [y, yy, y_seen]: &Rows) -> [f64; 3] {
     .map(f64::from)
 }
 
-/// The genes in a group; the weight of their labels; and [`between`], summed over their pairs.
+/// The genes in a group; [`between`], summed over their pairs; and the weight of the units that their
+/// triples share.
 #[derive(Default, Clone, Copy)]
 struct Tally {
     count: usize,
-    labels: f64,
     pairs: [f64; 3],
+    triples: f64,
 }
 
 /// A pool of genes, of which some are in the group.
@@ -54,9 +55,11 @@ pub struct Group {
     /// what their next closest would give. That is left out, so that two copies make no module.
     twins: Vec<Option<(usize, f64)>>,
     totals: Rows,
+    /// The pairs of members on each unit, times the root of its weight.
+    pairs: Array1<f32>,
     tally: Tally,
     roots: Array1<f32>,
-    /// The number of independent and equally weighted units that a weight of 1 stands for.
+    /// The number of equally weighted units that a weight of 1 stands for.
     worth: f64,
 }
 
@@ -81,16 +84,16 @@ impl Group {
             ([x, squares, seen].map(filled), (mean, sd))
         };
         let (genes, scales): (Vec<Rows>, _) = pool.iter().map(rows).unzip();
-        let echo = |&unit: &usize| cx.weights[unit].powi(2) * cx.table.echoes[unit];
         let mut group = Self {
             twins: twins(&genes),
             is_in: vec![false; pool.len()],
             genes,
             scales,
             totals: [(); 3].map(|()| Array1::zeros(units.len())),
+            pairs: Array1::zeros(units.len()),
             tally: Tally::default(),
             roots,
-            worth: f64::from(weights.sum()) / units.iter().map(echo).sum::<f64>(),
+            worth: f64::from(weights.sum() / weights.dot(&weights)),
         };
         (0..count).for_each(|gene| group.toggle(gene));
         group
@@ -103,12 +106,14 @@ impl Group {
         change[0] -= self.twins[gene]
             .filter(|twin| self.is_in[twin.0])
             .map_or(0.0, |twin| twin.1);
+        let mut triples = f64::from(own[2].dot(&self.pairs));
         if self.is_in[gene] {
             let alone = between(own, own);
             (change, sign) = ([0, 1, 2].map(|i| alone[i] - change[i]), -1.0);
+            triples = -triples - change[2];
         }
         tally.count = tally.count.wrapping_add_signed(sign as isize);
-        tally.labels += sign * f64::from(own[2].dot(&own[2]));
+        tally.triples += triples;
         tally.pairs = [0, 1, 2].map(|i| tally.pairs[i] + change[i]);
         tally
     }
@@ -118,14 +123,19 @@ impl Group {
         let sign = if self.is_in[gene] { -1.0 } else { 1.0 };
         (self.totals.iter_mut().zip(&self.genes[gene]))
             .for_each(|(all, own)| all.scaled_add(sign, own));
+        azip!((pairs in &mut self.pairs, &seen in &self.totals[2], &root in &self.roots) {
+            *pairs = seen * (seen / root - 1.0) / 2.0;
+        });
         self.is_in[gene] ^= true;
     }
 
-    /// Where labels are missing, k is the number of members on the unit of the average label.
+    /// Where labels are missing, k is the number of members on the unit of the average pair. So a
+    /// label that no other member has beside it adds nothing.
     fn evidence_of(&self, tally: Tally) -> f64 {
-        let (labels, [products, perfect, shared]) = (tally.labels.max(1e-9), tally.pairs);
-        let count = 1.0 + 2.0 * shared / labels;
-        evidence(count, products / perfect, self.worth * labels / count)
+        let [products, perfect, shared] = tally.pairs;
+        let count = 2.0 + (3.0 * tally.triples / shared.max(1e-9)).max(0.0);
+        let n_units = self.worth * shared / (count * (count - 1.0) / 2.0);
+        evidence(count, products / perfect, n_units)
     }
 
     pub fn evidence(&self) -> f64 {

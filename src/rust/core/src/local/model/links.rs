@@ -1,11 +1,12 @@
-//! What labels inherit from their neighbours, as values at nodes and reconstructions do. Each unit
-//! is regressed on the units that precede it, and on the gene's level.
+//! What labels inherit from their neighbours, as rates under a relaxed clock, values at nodes and
+//! reconstructions do. Each unit is regressed on the units that precede it, and on the gene's level.
 //!
-//! Modules make neighbours agree too, but not with one sign throughout a region of the tree. So a
-//! unit has no link unless the whole tree, or a region that holds it, shows that.
+//! Residuals always lose what that predicts. Decoys inherit their labels only on the *linked* units,
+//! where the whole tree or a region plainly shows it. Modules make neighbours agree too, but not
+//! with one sign throughout a region.
 
-use nalgebra::{DMatrix, DVector};
-use ndarray::{s, Array1, Array2, ArrayView1};
+use nalgebra::{SMatrix, SVector};
+use ndarray::{Array1, Array2, ArrayView1};
 use rayon::prelude::*;
 
 use crate::local::layout::Layout;
@@ -19,7 +20,7 @@ const FEWEST_LINKS: usize = 3;
 /// Their median correlation must be this many standard errors from 0.
 const STANDARD_ERRORS: f64 = 2.0;
 /// A reconstruction fixes some labels exactly. What the regression leaves of those is only the
-/// error of the model, so every innovation is in doubt by this variance.
+/// error of the model, so on a linked unit every innovation is in doubt by this variance.
 const DOUBT: f32 = 0.04;
 
 /// For each unit: whether units depend on their parents, or on their siblings, in the whole tree or
@@ -72,60 +73,96 @@ fn products(a: ArrayView1<f32>, b: ArrayView1<f32>) -> Sums {
     Sums::total(a.iter().zip(b).map(term))
 }
 
+/// The predictors: five sets of earlier units, and the level.
+type Slopes = SVector<f64, 6>;
+
+/// The sums of products among the predictors, and of those with the unit's values.
+#[derive(Default, Clone, Copy)]
+struct Products {
+    among: SMatrix<f64, 6, 6>,
+    with: Slopes,
+}
+
+impl Products {
+    /// By least squares; what the data leave open stays as it is in `usual`.
+    fn slopes(&self, usual: Slopes) -> Slopes {
+        let factor = (self.among + SMatrix::identity()).cholesky();
+        factor.map_or(usual, |factor| factor.solve(&(self.with + usual)))
+    }
+}
+
 /// The regression of one unit.
 pub struct Link {
-    before: Vec<usize>,
-    slopes: DVector<f64>,
+    before: [Vec<usize>; 5],
+    slopes: Slopes,
 }
 
 impl Link {
-    pub fn fit(values: &Array2<f32>, levels: &Array1<f32>, layout: &Layout, unit: usize) -> Self {
-        let before = layout.preceding(unit);
-        let rows = before.iter().map(|&unit| values.row(unit));
-        let rows: Vec<_> = rows.chain([levels.view()]).collect();
-        let mean = |a: ArrayView1<f32>, b: ArrayView1<f32>| {
-            let Sums([n, .., ab, _]) = products(a, b);
-            f64::from(ab / n.max(1.0))
+    /// The links of all units, for `values` of variance 1. Each is drawn towards the tree's usual
+    /// link, as far as chance explains the difference (James and Stein).
+    pub fn fit(values: &Array2<f32>, levels: &Array1<f32>, layout: &Layout) -> Vec<Self> {
+        let of_unit = |unit: usize| {
+            let (before, own) = (layout.preceding(unit), values.row(unit));
+            let (seen, own) = (own.mapv(|x| f32::from(!x.is_nan())), own.mapv(or_zero));
+            let rows = predictors(&before, values, levels).map(|row| row * &seen);
+            let among = SMatrix::from_fn(|i, j| rows[i].dot(&rows[j]).into());
+            let with = Slopes::from_fn(|i, _| own.dot(&rows[i]).into());
+            (before, Products { among, with })
         };
-        let n = rows.len();
-        let among = DMatrix::from_fn(n, n, |i, j| {
-            mean(rows[i], rows[j]) + f64::from(i == j) * 1e-3
-        });
-        let with = DVector::from_fn(n, |i, _| mean(values.row(unit), rows[i]));
-        let slopes = (among.cholesky()).map_or(DVector::zeros(n), |factor| factor.solve(&with));
-        Self { before, slopes }
+        let all: Vec<_> = (0..values.nrows()).into_par_iter().map(of_unit).collect();
+        let mut total = Products::default();
+        for (_, own) in &all {
+            (total.among, total.with) = (total.among + own.among, total.with + own.with);
+        }
+        let usual = total.slopes(Slopes::zeros());
+        let link = |(before, own): (_, Products)| {
+            let gap = own.slopes(usual) - usual;
+            let trust = 1.0 - gap.len() as f64 / gap.dot(&(own.among * gap));
+            let slopes = usual + gap * trust.max(0.0);
+            Self { before, slopes }
+        };
+        all.into_iter().map(link).collect()
     }
 
-    /// What each gene's earlier `values` lead one to expect. A missing one counts as 0.
+    /// What each gene's earlier `values` lead one to expect.
     pub fn predict(&self, values: &Array2<f32>, levels: &Array1<f32>) -> Array1<f32> {
-        let mut sums = levels * self.slopes[self.before.len()] as f32;
-        for (&unit, &slope) in self.before.iter().zip(&self.slopes) {
-            sums.scaled_add(slope as f32, &values.row(unit).mapv(or_zero));
+        let mut sums = Array1::zeros(levels.len());
+        for (row, &slope) in predictors(&self.before, values, levels)
+            .iter()
+            .zip(&self.slopes)
+        {
+            sums.scaled_add(slope as f32, row);
         }
         sums
     }
 }
 
-/// Takes from the residuals of the `linked` units what they inherit.
-pub fn whiten(residuals: &mut Residuals, levels: &Array1<f32>, layout: &Layout, linked: &[bool]) {
-    for &unit in layout.preorder().iter().rev().filter(|&&unit| linked[unit]) {
-        let link = Link::fit(&residuals.means, levels, layout, unit);
-        let inherited = link.predict(&residuals.means, levels);
-        (residuals.means.row_mut(unit)).scaled_add(-1.0, &inherited);
-        (residuals.doubts.row_mut(unit)).mapv_inplace(|doubt| doubt + DOUBT);
-        residuals.standardise(unit);
-    }
+/// Each gene's sum on each of the `sets` of units, scaled to the variance of one value, and its
+/// level. A missing value counts as 0.
+fn predictors(
+    sets: &[Vec<usize>; 5],
+    values: &Array2<f32>,
+    levels: &Array1<f32>,
+) -> [Array1<f32>; 6] {
+    let of_set = |units: &Vec<usize>| {
+        let mut sums = Array1::zeros(levels.len());
+        for &unit in units {
+            sums.zip_mut_with(&values.row(unit), |sum, &x| *sum += or_zero(x));
+        }
+        sums / (units.len().max(1) as f32).sqrt()
+    };
+    std::array::from_fn(|i| sets.get(i).map_or_else(|| levels.clone(), of_set))
 }
 
-/// How many times each unit's residuals are counted in a correlation, since those of the units
-/// nearby echo them: 1 plus their squared correlations. That may be so in one clade alone.
-pub fn echoes(residuals: &Array2<f32>, layout: &Layout) -> Vec<f64> {
-    let some = residuals.slice(s![.., ..residuals.ncols().min(1000)]);
-    let (n, some) = (some.ncols() as f64, some.mapv(or_zero));
-    let echo = |unit: usize| {
-        let near = layout.surroundings(&[unit]).into_iter().skip(1).take(16);
-        let products = near.map(|other| f64::from(some.row(unit).dot(&some.row(other))) / n);
-        1.0 + products.map(|r| r * r - 1.0 / n).sum::<f64>().max(0.0)
-    };
-    (0..layout.n_units()).into_par_iter().map(echo).collect()
+/// Takes from each residual what it inherits.
+pub fn whiten(residuals: &mut Residuals, levels: &Array1<f32>, layout: &Layout, linked: &[bool]) {
+    let links = Link::fit(&residuals.means, levels, layout);
+    for &unit in layout.preorder().iter().rev() {
+        let inherited = links[unit].predict(&residuals.means, levels);
+        (residuals.means.row_mut(unit)).scaled_add(-1.0, &inherited);
+        if linked[unit] {
+            (residuals.doubts.row_mut(unit)).mapv_inplace(|doubt| doubt + DOUBT);
+        }
+        residuals.standardise(unit);
+    }
 }
