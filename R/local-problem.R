@@ -44,7 +44,7 @@ local_problem <- function(labels, units, query, own_rates = TRUE, state = NULL,
     labels = values, simulated = lapply(simulated, prepare), genes = genes,
     parent = units$parent, n_searched = units$n_searched, siblings_touch = !on_nodes(labels),
     weights = attr(labels, "weights")[units$rows] %||% rep(1, length(units$rows)),
-    own_rates = own_rates, query = match(query, genes)
+    own_rates = own_rates, drifts = !is.null(attr(labels, "weights")), query = match(query, genes)
   )
 }
 

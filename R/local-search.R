@@ -38,7 +38,7 @@ permutations_per_task <- 4L
 #' | --- | --- | --- |
 #' | `simulated` | were simulated and reconstructed | the labels carry simulated genes |
 #' | `rates` | have each real gene's level and spread | they do not |
-#' | `linked` | also inherit their labels down the tree | the real genes do, in some region |
+#' | `linked` | also inherit their labels down the tree | the real genes do, as gene trees do |
 #' | `shuffle` | are all alike | you ask for it |
 #'
 #' The labels must therefore hold a background of unrelated genes, and not your chosen few: name

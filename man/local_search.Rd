@@ -114,7 +114,7 @@ what a gene does on the whole tree. The result says where its decoys came from:\
    Null \tab Decoy genes \tab Used when \cr
    \code{simulated} \tab were simulated and reconstructed \tab the labels carry simulated genes \cr
    \code{rates} \tab have each real gene's level and spread \tab they do not \cr
-   \code{linked} \tab also inherit their labels down the tree \tab the real genes do, in some region \cr
+   \code{linked} \tab also inherit their labels down the tree \tab the real genes do, as gene trees do \cr
    \code{shuffle} \tab are all alike \tab you ask for it \cr
 }
 

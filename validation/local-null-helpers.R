@@ -54,6 +54,14 @@ relaxed_clock <- function(tree) {
         rnorm(nrow(tree$edge), 0, 0.25))
 }
 
+# The rate changes once, in a clade that is the gene's own choice.
+one_shift <- function(tree) {
+  shifts <- double(nrow(tree$edge) + 1L)
+  shifts[[sample(tree$edge[tree$edge[, 2L] > length(tree$tip.label), 2L], 1L)]] <- rnorm(1L, 0, 0.7)
+  tree$edge.length <- shifts[tree$edge[, 2L]]
+  exp(ape::node.depth.edgelength(tree)[tree$edge[, 2L]] + rnorm(nrow(tree$edge), 0, 0.25))
+}
+
 # One gene in ten has a tip of length 10, as a wrong orthologue gets.
 saturate <- function(lengths, is_tip) {
   if (runif(1L) < 0.1) replace(lengths, sample(which(is_tip), 1L), 10) else lengths
@@ -170,6 +178,7 @@ scenarios <- list(
   "gene trees, saturated tips" = function() gene_trees(200L, 16L, distort = saturate),
   "gene trees, with a ceiling" = function() gene_trees(200L, distort = cap),
   "gene trees, relaxed clock" = function() gene_trees(300L, clock = relaxed_clock),
+  "gene trees, one shift each" = function() gene_trees(300L, clock = one_shift),
   "two swapped genomes" = swapped,
   "estimated trees" = estimated_trees,
   "drifting rates" = drifting,

@@ -114,6 +114,20 @@ test_that("genes under relaxed clocks of their own are no module, and hide none"
   }
 })
 
+test_that("the states of drifting gene trees are no module, and hide none", {
+  set.seed(1)
+  tree <- ape::rtree(30L)
+  drift <- inherit(tree, double(300L), function(x) x + rnorm(300L, 0, 0.2))[tree$edge[, 2L], ]
+  states_of <- function(logs) {
+    with_rates <- function(own) replace(tree, "edge.length", list(tree$edge.length * exp(own)))
+    labels_from_trees(apply(logs, 2L, with_rates), tree) > 1
+  }
+  logs <- drift + rnorm(length(drift), 0, 0.3)
+  expect_identical(nrow(local_search(states_of(logs))), 0L)
+  logs[1:20, 1:30] <- logs[1:20, 1:30] + 3
+  expect_gt(max(0, jaccards(local_search(states_of(logs))$genes, list(paste0("gene", 1:30)))), 0.7)
+})
+
 test_that("a module has only the genes and the branches that carry it", {
   set.seed(1)
   labels <- matrix(rnorm(254L * 200L), 254L)

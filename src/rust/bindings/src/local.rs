@@ -47,6 +47,7 @@ fn problem(spec: &List) -> Problem {
         layout,
         weights: field(spec, "weights"),
         own_rates: field(spec, "own_rates"),
+        drifts: field(spec, "drifts"),
     }
 }
 

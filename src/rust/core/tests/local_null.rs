@@ -37,6 +37,7 @@ fn problem(seed: u64, inherited: f64, members: usize) -> Problem {
         layout,
         weights: vec![1.0; UNITS],
         own_rates: true,
+        drifts: false,
     }
 }
 

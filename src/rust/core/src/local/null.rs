@@ -28,9 +28,9 @@ pub struct Null<'a> {
     rates: Rates,
     /// Each unit's observed genes, by ascending label.
     orders: Vec<Vec<u32>>,
-    /// Whether each unit inherits its labels.
+    /// Whether each unit plainly inherits its labels.
     linked: Vec<bool>,
-    /// If any does: the labels' normal scores, and each unit's link.
+    /// If decoys inherit any: the labels' normal scores, and each unit's link.
     inherited: Option<(Array2<f32>, Vec<Link>)>,
     /// The decoys that the genes of every data set are compared with.
     pub reference: Vec<Table>,
@@ -42,11 +42,12 @@ impl<'a> Null<'a> {
         let (labels, layout) = (&problem.labels, &problem.layout);
         let table = Table::new(labels.clone(), problem.own_rates, run)?;
         let (rates, orders) = (table.rates.clone(), ascending(labels.view()));
-        let linked = match problem.own_rates && problem.simulated.is_empty() {
+        let has_model = problem.own_rates && problem.simulated.is_empty();
+        let linked = match has_model {
             true => links::are_inherited(&table.residuals.means, layout),
             false => vec![false; labels.nrows()],
         };
-        let inherited = linked.contains(&true).then(|| {
+        let inherited = (linked.contains(&true) || has_model && problem.drifts).then(|| {
             let rows = (labels.outer_iter().zip(&orders))
                 .flat_map(|(row, order)| Latent::new(row, order).z);
             let scores = Array2::from_shape_vec(labels.dim(), rows.collect()).expect("one shape");
@@ -140,7 +141,9 @@ impl<'a> Null<'a> {
                 (mean + sd * rng.sample::<f32, _>(StandardNormal), gene)
             };
             let mut drawn = match &own {
-                Some(own) if self.linked[unit] => self.inherit(unit, own, rng),
+                Some(own) if self.linked[unit] || self.problem.drifts => {
+                    self.inherit(unit, own, rng)
+                }
                 _ => order.iter().map(|&gene| draw(gene as usize, rng)).collect(),
             };
             drawn.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));

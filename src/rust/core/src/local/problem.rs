@@ -16,6 +16,8 @@ pub struct Problem {
     pub weights: Vec<f64>,
     /// Without it all genes are alike, as in the paper's shuffle.
     pub own_rates: bool,
+    /// Whether labels are known to be inherited, as the rates of gene trees are.
+    pub drifts: bool,
 }
 
 impl Problem {

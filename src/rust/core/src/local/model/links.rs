@@ -1,12 +1,12 @@
 //! What labels inherit from their neighbours, as rates under a relaxed clock, values at nodes and
 //! reconstructions do. Each unit is regressed on the units that precede it, and on the gene's level.
 //!
-//! Residuals always lose what that predicts. Decoys inherit their labels only on the *linked* units,
-//! where the whole tree or a region plainly shows it. Modules make neighbours agree too, but not
-//! with one sign throughout a region.
+//! Residuals always lose what that predicts. Decoys inherit their labels only where that is known,
+//! or on the *linked* units, where the whole tree or a region plainly shows it. Modules make
+//! neighbours agree too, but not with one sign throughout a region.
 
 use nalgebra::{SMatrix, SVector};
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{azip, Array1, Array2, ArrayView1};
 use rayon::prelude::*;
 
 use crate::local::layout::Layout;
@@ -154,12 +154,23 @@ fn predictors(
     std::array::from_fn(|i| sets.get(i).map_or_else(|| levels.clone(), of_set))
 }
 
-/// Takes from each residual what it inherits.
+/// Takes from each residual what it inherits. Some genes drift more than others, and some are
+/// measured better, so each has a multiple of its own of the prediction.
 pub fn whiten(residuals: &mut Residuals, levels: &Array1<f32>, layout: &Layout, linked: &[bool]) {
     let links = Link::fit(&residuals.means, levels, layout);
-    for &unit in layout.preorder().iter().rev() {
-        let inherited = links[unit].predict(&residuals.means, levels);
-        (residuals.means.row_mut(unit)).scaled_add(-1.0, &inherited);
+    let predict = |link: &Link| link.predict(&residuals.means, levels);
+    let inherited: Vec<Array1<f32>> = links.par_iter().map(predict).collect();
+    // The multiples are taken to be standard normal about 1.
+    let [mut products, mut squares] = [(); 2].map(|()| Array1::<f32>::ones(levels.len()));
+    for (own, predicted) in residuals.means.outer_iter().zip(&inherited) {
+        azip!((products in &mut products, squares in &mut squares, &x in own, &y in predicted) {
+            *products += or_zero(x) * y;
+            *squares += f32::from(!x.is_nan()) * y * y;
+        });
+    }
+    let multiples = products / squares;
+    for (unit, predicted) in inherited.into_iter().enumerate() {
+        (residuals.means.row_mut(unit)).scaled_add(-1.0, &(predicted * &multiples));
         if linked[unit] {
             (residuals.doubts.row_mut(unit)).mapv_inplace(|doubt| doubt + DOUBT);
         }
