@@ -12,8 +12,8 @@ pairs_version <- 1L
 #' for as much as it can show.
 #'
 #' Real genes all correlate a little. So `p` asks whether a pair stands out from its genes' other
-#' pairs, as well as from chance. For reconstructed or inherited labels it is also at least the
-#' share of decoy pairs that do as well, which costs power: for presence and absence, use
+#' pairs, as well as from chance. For reconstructed labels, and values at nodes, it is also at least
+#' the share of decoy pairs that do as well, which costs power: for presence and absence, use
 #' [ccm_scan()].
 #'
 #' So `labels` must hold a background of at least 20, and better hundreds of, unrelated genes. In a

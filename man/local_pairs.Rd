@@ -55,8 +55,8 @@ makes a correlation. Two genes are compared on the branches that both have, and 
 for as much as it can show.
 
 Real genes all correlate a little. So \code{p} asks whether a pair stands out from its genes' other
-pairs, as well as from chance. For reconstructed or inherited labels it is also at least the
-share of decoy pairs that do as well, which costs power: for presence and absence, use
+pairs, as well as from chance. For reconstructed labels, and values at nodes, it is also at least
+the share of decoy pairs that do as well, which costs power: for presence and absence, use
 \code{\link[=ccm_scan]{ccm_scan()}}.
 
 So \code{labels} must hold a background of at least 20, and better hundreds of, unrelated genes. In a

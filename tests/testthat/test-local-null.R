@@ -147,3 +147,14 @@ test_that("two swapped genomes make no module", {
   expect_warning(labels <- labels_from_profiles(profiles, tree), "swapped")
   expect_identical(n_found(labels, tree, c("distance", "correlation")), c(0L, 0L))
 })
+
+test_that("a strong module is not taken for inheritance in its own clade", {
+  set.seed(1)
+  tree <- ape::stree(64L, "balanced")
+  logs <- matrix(rnorm(126L * 300L, 0, 0.5), 126L)
+  pace <- inherit(tree, 0, function(x) 0.7 * x + rnorm(1L, 0, 2))[tree$edge[2:32, 2L]]
+  logs[2:32, 1:25] <- logs[2:32, 1:25] + pace
+  modules <- local_search(exp(logs), tree, "correlation")
+  expect_gt(max(0, jaccards(modules$genes, list(paste0("gene", 1:25)))), 0.9)
+  expect_gt(jaccards(modules$edges[1L], list(2:32)), 0.7)
+})

@@ -59,7 +59,7 @@ pub trait Measure: Criterion {
     /// The plain score, with no more evidence than the members have over the decoys.
     fn score(&self, cx: Context, module: &Module) -> f64 {
         let plain = self.plain_score(cx, module);
-        let is_independent = cx.null.is_independent(&module.units);
+        let is_independent = cx.null.is_independent();
         if plain <= 0.0 || is_independent && self.is_explained() {
             return plain;
         }
@@ -91,7 +91,7 @@ pub trait Measure: Criterion {
     fn reach(&self, cx: Context, bar: f64) -> f64 {
         let (total, units) = (cx.table.n_genes(), cx.layout.around(0, REACH.1));
         let needed = bar + self.cost(cx, &units);
-        let unseen = f64::from(!cx.null.is_independent(&units)) * FEWEST_DECOYS
+        let unseen = f64::from(!cx.null.is_independent()) * FEWEST_DECOYS
             / (total * cx.null.reference.len()) as f64;
         let each = -(REACH.0 + unseen).ln();
         let is_enough = |&n: &usize| n as f64 * each - genes_cost(total, n) > needed;

@@ -28,8 +28,10 @@ pub struct Null<'a> {
     rates: Rates,
     /// Each unit's observed genes, by ascending label.
     orders: Vec<Vec<u32>>,
-    /// Whether each unit plainly inherits its labels.
+    /// Whether the decoys inherit their labels on each unit.
     linked: Vec<bool>,
+    /// Whether most labels are inherited in an unknown way, as a reconstruction's are.
+    is_tangled: bool,
     /// If decoys inherit any: the labels' normal scores, and each unit's link.
     inherited: Option<(Array2<f32>, Vec<Link>)>,
     /// The decoys that the genes of every data set are compared with.
@@ -43,11 +45,12 @@ impl<'a> Null<'a> {
         let table = Table::new(labels.clone(), problem.own_rates, run)?;
         let (rates, orders) = (table.rates.clone(), ascending(labels.view()));
         let has_model = problem.own_rates && problem.simulated.is_empty();
-        let linked = match has_model {
+        let linked = match has_model && !problem.drifts {
             true => links::are_inherited(&table.residuals.means, layout),
-            false => vec![false; labels.nrows()],
+            false => vec![has_model; labels.nrows()],
         };
-        let inherited = (linked.contains(&true) || has_model && problem.drifts).then(|| {
+        let n_linked = linked.iter().filter(|&&is| is).count();
+        let inherited = (n_linked > 0).then(|| {
             let rows = (labels.outer_iter().zip(&orders))
                 .flat_map(|(row, order)| Latent::new(row, order).z);
             let scores = Array2::from_shape_vec(labels.dim(), rows.collect()).expect("one shape");
@@ -58,6 +61,7 @@ impl<'a> Null<'a> {
             problem,
             rates,
             orders,
+            is_tangled: !problem.drifts && is_most(n_linked, linked.len()),
             linked,
             inherited,
             reference: Vec::new(),
@@ -83,7 +87,7 @@ impl<'a> Null<'a> {
     fn prepared(&self, mut table: Table) -> Table {
         let (residuals, layout) = (&mut table.residuals, &self.problem.layout);
         if self.problem.own_rates {
-            links::whiten(residuals, &table.rates.level, layout, &self.linked);
+            links::whiten(residuals, &table.rates.level, layout, self.is_tangled);
         }
         table
     }
@@ -100,10 +104,9 @@ impl<'a> Null<'a> {
         Ok(self)
     }
 
-    /// Whether a decoy's labels are independent, given its level and spread, on most of `units`.
-    pub fn is_independent(&self, units: &[usize]) -> bool {
-        let linked = units.iter().filter(|&&unit| self.linked[unit]).count();
-        !self.is_simulated() && !is_most(linked, units.len())
+    /// Whether the model accounts for a decoy, so that its residuals are independent.
+    pub fn is_independent(&self) -> bool {
+        !self.is_simulated() && !self.is_tangled
     }
 
     /// Simulated decoys need not have each unit's own labels.
@@ -141,9 +144,7 @@ impl<'a> Null<'a> {
                 (mean + sd * rng.sample::<f32, _>(StandardNormal), gene)
             };
             let mut drawn = match &own {
-                Some(own) if self.linked[unit] || self.problem.drifts => {
-                    self.inherit(unit, own, rng)
-                }
+                Some(own) if self.linked[unit] => self.inherit(unit, own, rng),
                 _ => order.iter().map(|&gene| draw(gene as usize, rng)).collect(),
             };
             drawn.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -162,7 +163,8 @@ impl<'a> Null<'a> {
     /// Little 1988). So labels that seldom change, or change in steps, do so in the decoys too.
     fn inherit(&self, unit: usize, own: &Array2<f32>, rng: &mut Stream) -> Vec<(f32, usize)> {
         let ((scores, links), rates) = (self.inherited.as_ref().expect("inherited"), &self.rates);
-        let [real, decoys] = [scores, own].map(|all| links[unit].predict(all, &rates.level));
+        let [[real, _], [decoys, _]] =
+            [scores, own].map(|all| links[unit].predict(all, &rates.level));
         let innovation = |gene: usize| scores[[unit, gene]] - real[gene];
         let mut genes: Vec<usize> = self.orders[unit].iter().map(|&g| g as usize).collect();
         genes.sort_by_cached_key(|&gene| rates.spread[gene].to_bits());

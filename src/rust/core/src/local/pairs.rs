@@ -243,7 +243,7 @@ pub fn all_pairs(
     let (n, name) = (table.n_genes(), null.name());
     let genes = Genes::new(&table.residuals, problem.searched_weights(), clades);
     drop(table);
-    let limits = match null.is_independent(problem.searched.preorder()) {
+    let limits = match null.is_independent() {
         true => vec![f32::INFINITY; STEPS],
         false => decoy_scores(problem, &null, clades, run)?,
     };

@@ -5,6 +5,8 @@
 //! or on the *linked* units, where the whole tree or a region plainly shows it. Modules make
 //! neighbours agree too, but not with one sign throughout a region.
 
+use std::iter::zip;
+
 use nalgebra::{SMatrix, SVector};
 use ndarray::{azip, Array1, Array2, ArrayView1};
 use rayon::prelude::*;
@@ -20,7 +22,7 @@ const FEWEST_LINKS: usize = 3;
 /// Their median correlation must be this many standard errors from 0.
 const STANDARD_ERRORS: f64 = 2.0;
 /// A reconstruction fixes some labels exactly. What the regression leaves of those is only the
-/// error of the model, so on a linked unit every innovation is in doubt by this variance.
+/// error of the model, so every innovation is then in doubt by this variance.
 const DOUBT: f32 = 0.04;
 
 /// For each unit: whether units depend on their parents, or on their siblings, in the whole tree or
@@ -94,7 +96,8 @@ impl Products {
 /// The regression of one unit.
 pub struct Link {
     before: [Vec<usize>; 5],
-    slopes: Slopes,
+    /// Its own, and the tree's usual ones.
+    slopes: [Slopes; 2],
 }
 
 impl Link {
@@ -118,22 +121,20 @@ impl Link {
         let link = |(before, own): (_, Products)| {
             let gap = own.slopes(usual) - usual;
             let trust = 1.0 - gap.len() as f64 / gap.dot(&(own.among * gap));
-            let slopes = usual + gap * trust.max(0.0);
+            let slopes = [usual + gap * trust.max(0.0), usual];
             Self { before, slopes }
         };
         all.into_iter().map(link).collect()
     }
 
-    /// What each gene's earlier `values` lead one to expect.
-    pub fn predict(&self, values: &Array2<f32>, levels: &Array1<f32>) -> Array1<f32> {
-        let mut sums = Array1::zeros(levels.len());
-        for (row, &slope) in predictors(&self.before, values, levels)
-            .iter()
-            .zip(&self.slopes)
-        {
-            sums.scaled_add(slope as f32, row);
-        }
-        sums
+    /// What each gene's earlier `values` lead one to expect, by the own and by the usual slopes.
+    pub fn predict(&self, values: &Array2<f32>, levels: &Array1<f32>) -> [Array1<f32>; 2] {
+        let rows = predictors(&self.before, values, levels);
+        self.slopes.map(|slopes| {
+            let mut sums = Array1::zeros(levels.len());
+            zip(&rows, &slopes).for_each(|(row, &slope)| sums.scaled_add(slope as f32, row));
+            sums
+        })
     }
 }
 
@@ -154,26 +155,31 @@ fn predictors(
     std::array::from_fn(|i| sets.get(i).map_or_else(|| levels.clone(), of_set))
 }
 
-/// Takes from each residual what it inherits. Some genes drift more than others, and some are
-/// measured better, so each has a multiple of its own of the prediction.
-pub fn whiten(residuals: &mut Residuals, levels: &Array1<f32>, layout: &Layout, linked: &[bool]) {
+/// Takes from each residual what it inherits. Some genes drift more than others, so each also loses
+/// a multiple of its own of the usual prediction. The units' own predictions would not do for that:
+/// they follow a strong module, whose genes would lose all that they share.
+pub fn whiten(residuals: &mut Residuals, levels: &Array1<f32>, layout: &Layout, in_doubt: bool) {
     let links = Link::fit(&residuals.means, levels, layout);
-    let predict = |link: &Link| link.predict(&residuals.means, levels);
-    let inherited: Vec<Array1<f32>> = links.par_iter().map(predict).collect();
-    // The multiples are taken to be standard normal about 1.
-    let [mut products, mut squares] = [(); 2].map(|()| Array1::<f32>::ones(levels.len()));
-    for (own, predicted) in residuals.means.outer_iter().zip(&inherited) {
-        azip!((products in &mut products, squares in &mut squares, &x in own, &y in predicted) {
+    let mut usual = Array2::<f32>::zeros(residuals.means.dim());
+    // The multiples are standard normal beforehand.
+    let (mut products, mut squares) = (
+        Array1::<f32>::zeros(levels.len()),
+        Array1::<f32>::ones(levels.len()),
+    );
+    for &unit in layout.preorder().iter().rev() {
+        let [own, predicted] = links[unit].predict(&residuals.means, levels);
+        let mut left = residuals.means.row_mut(unit);
+        left -= &own;
+        azip!((products in &mut products, squares in &mut squares, &x in &left, &y in &predicted) {
             *products += or_zero(x) * y;
             *squares += f32::from(!x.is_nan()) * y * y;
         });
+        usual.row_mut(unit).assign(&predicted);
     }
-    let multiples = products / squares;
-    for (unit, predicted) in inherited.into_iter().enumerate() {
-        (residuals.means.row_mut(unit)).scaled_add(-1.0, &(predicted * &multiples));
-        if linked[unit] {
-            (residuals.doubts.row_mut(unit)).mapv_inplace(|doubt| doubt + DOUBT);
-        }
-        residuals.standardise(unit);
+    usual *= &(products / squares);
+    residuals.means -= &usual;
+    if in_doubt {
+        residuals.doubts += DOUBT;
     }
+    (0..links.len()).for_each(|unit| residuals.standardise(unit));
 }
