@@ -11,7 +11,8 @@
 #' * `glance()`: one row that describes the analysis and its convergence; see [coevrj_until()].
 #'   `no_pairs` is the posterior probability that no sites pair at all.
 #' * `summary()`: a list of the `fit`, its tidy `parameters`, and how often each of the `moves` was
-#'   proposed and accepted after the warm-up.
+#'   proposed and accepted after the warm-up. A move on the parameters goes on proposing until a
+#'   point is accepted.
 #' * `coef()`, `vcov()` and `confint()`: the posterior means, covariances and intervals.
 #'
 #' If the fit stopped for its pairs alone, those three and `tidy()` warn that the rest has not

@@ -38,7 +38,8 @@ and \code{rhat}.
 \item \code{glance()}: one row that describes the analysis and its convergence; see \code{\link[=coevrj_until]{coevrj_until()}}.
 \code{no_pairs} is the posterior probability that no sites pair at all.
 \item \code{summary()}: a list of the \code{fit}, its tidy \code{parameters}, and how often each of the \code{moves} was
-proposed and accepted after the warm-up.
+proposed and accepted after the warm-up. A move on the parameters goes on proposing until a
+point is accepted.
 \item \code{coef()}, \code{vcov()} and \code{confint()}: the posterior means, covariances and intervals.
 }
 

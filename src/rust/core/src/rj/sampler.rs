@@ -26,6 +26,9 @@ use crate::run::Run;
 const FIRST_TUNING: u64 = 3;
 /// What a pair gains or loses in log posterior at the very start: a little more than its prior costs.
 const FIRST_BONUS: f64 = 14.0;
+/// On a large raw tree, a pair can gain far more than that by chance. So it loses at least this much
+/// for each taxon.
+const LOSS_PER_TAXON: f64 = 1.0 / 16.0;
 const TARGET_SWAP_RATE: f64 = 0.3;
 const MEET_EVERY: Duration = Duration::from_millis(200);
 
@@ -131,14 +134,17 @@ impl Sampler {
     /// vary among pairs, that is a pair which fits only the raw tree. Where they do not, the fastest
     /// pairs join first, and set a rate that keeps slower ones out.
     pub(super) fn bonus(&self, problem: &Problem) -> f64 {
-        let sign = if problem.model.pair_gamma { -1.0 } else { 1.0 };
+        let first = match problem.model.pair_gamma {
+            true => -FIRST_BONUS.max(LOSS_PER_TAXON * problem.alignment.n_taxa() as f64),
+            false => FIRST_BONUS,
+        };
         let left = 1.0 - 3.0 * self.iteration as f64 / problem.warm_up as f64;
-        sign * problem.power * FIRST_BONUS * left.max(0.0)
+        problem.power * first * left.max(0.0)
     }
 
     /// The first few pairs would pull their parameters to where no other fits. So while pairs are
     /// favoured, they have the first stage with a table of candidates to gather in.
-    pub(super) fn gathers_pairs(&self, problem: &Problem) -> bool {
+    fn gathers_pairs(&self, problem: &Problem) -> bool {
         self.bonus(problem) > 0.0 && self.iteration < 3 * FIRST_TUNING
     }
 
@@ -260,11 +266,10 @@ impl Sampler {
             self.candidates = Some(survey(problem, cold, previous, depth, run)?);
         }
         if self.warming {
-            self.stage_end = match may_end {
-                true => 2 * end,
-                // A short last stage would not be worth a survey of its own.
-                false if 4 * end > problem.warm_up => problem.warm_up,
-                false => 3 * end,
+            self.stage_end = if may_end {
+                2 * end
+            } else {
+                (3 * end).min(problem.warm_up)
             };
         }
         Ok(())

@@ -14,6 +14,8 @@ pub enum Term {
     /// The chances of passing the gates of a change of topology.
     Gates,
     Swap,
+    /// The fitted density in a slice.
+    Fit,
     /// The likelihood in the draw of a pair's rate category.
     Category,
 }

@@ -15,7 +15,8 @@ use super::accept::{threshold, Term};
 use super::climb::climb;
 
 const DEGREES_OF_FREEDOM: f64 = 6.0;
-/// Where the density is not a number, no try succeeds. The way back takes as many, so a limit is exact.
+/// A step then gives up, as it must where the density is not a number. That is exact, since the way
+/// back from any point takes as many tries as the way there.
 const MOST_TRIES: usize = 30;
 /// How many visited points weigh as much as the curvature at the mode.
 const CURVATURE_WEIGHT: f64 = 200.0;
@@ -70,7 +71,7 @@ impl Fitted {
             let ln_ratio = 0.5 * freedom * (spread(&new_white) / spread(&white)).ln();
             let new = &mean + &root * new_white;
             let new_height = target(new.as_slice());
-            if record(new_height.0 + Term::Hastings.of(ln_ratio) > level) {
+            if record(new_height.0 + Term::Fit.of(ln_ratio) > level) {
                 x.copy_from_slice(new.as_slice());
                 *height = new_height;
                 return;
@@ -132,6 +133,18 @@ mod tests {
             }
         }
         sums.map(|sum| sum / (10 * STEPS) as f64)
+    }
+
+    #[test]
+    fn it_stays_put_where_the_density_is_not_a_number() {
+        let (mut x, mut height, mut n_tries) = ([1.0, 2.0], (3.0, 4.0), 0);
+        let record = |found| {
+            n_tries += 1;
+            found
+        };
+        let (target, rng) = (&mut |_: &[f64]| (f64::NAN, 0.0), &mut stream(1, 0));
+        Fitted::new(vec![0.0; 2]).step((&mut x, &mut height), target, rng, record);
+        assert_eq!((x, height, n_tries), ([1.0, 2.0], (3.0, 4.0), MOST_TRIES));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Metropolis–Hastings moves: each is accepted with probability
+//! The moves. Blocks of parameters are sliced. Every other move is accepted with probability
 //! `min(1, posterior ratio × Hastings ratio)`, where the last includes any Jacobian.
 
 pub mod accept;

@@ -9,7 +9,7 @@ fn error_in_prior(
     features: impl Fn(&State) -> Vec<f64>,
     targets: &[f64],
 ) -> f64 {
-    const ITERATIONS: usize = 5000;
+    const ITERATIONS: usize = 15_000;
     let mut sums = vec![0.0; targets.len()];
     with_chain(problem, &random_tree(4, 1), |chain| {
         let coev = problem.model.pairs == PairModel::Coev;
@@ -75,7 +75,9 @@ fn the_blocks_of_parts_return_the_prior() {
             let p = &state.parameters;
             // The second part has a third of the sites, and a uniform share of the substitutions.
             let share = p.part_rate(1) / 3.0;
-            assert!((share + p.part_rate(0) * 2.0 / 3.0 - 1.0).abs() < 1e-12);
+            // Without the Jacobian, the rates drift beyond what a float holds.
+            let mean_rate = share + p.part_rate(0) * 2.0 / 3.0;
+            assert!((mean_rate - 1.0).abs() < 1e-12 || LEFT_OUT.get() == Some(Term::Hastings));
             let length = if free_lengths {
                 state.tree.total_length()
             } else {
@@ -90,11 +92,11 @@ fn the_blocks_of_parts_return_the_prior() {
                 p[Name::Nu][0] / 4.0,
             ]
         };
-        // On fixed branches there is less to vary, with or without the ratio.
-        let strictness = if free_lengths { 1.0 } else { 2.0 };
-        assert_needs(Term::Hastings, "Parts", || {
-            strictness * error_in_prior(&problem, features, &[1.0; 5])
-        });
+        for term in [Term::Hastings, Term::Fit] {
+            assert_needs(term, "Parts", || {
+                error_in_prior(&problem, features, &[1.0; 5])
+            });
+        }
     }
 }
 
@@ -122,7 +124,7 @@ fn the_pairs_block_returns_the_prior() {
         ];
         [scaled, others].concat()
     };
-    assert_needs(Term::Hastings, "Pair parameters", || {
+    assert_needs(Term::Fit, "Pair parameters", || {
         error_in_prior(&coev, features, &[1.0; 6])
     });
 }

@@ -34,7 +34,10 @@ fn assert_needs(term: Term, what: &str, error: impl Fn() -> f64) {
     LEFT_OUT.set(None);
     println!("{what}: {intact:.2} tolerances off; {broken:.2} without {term:?}");
     assert!(intact < 1.0, "{what} is {intact} tolerances off");
-    assert!(broken > 1.5, "{what} passes without {term:?}");
+    assert!(
+        broken > 1.5 || broken.is_nan(),
+        "{what} passes without {term:?}"
+    );
 }
 
 /// The largest difference between a sample's means and their targets.

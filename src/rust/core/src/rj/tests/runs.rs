@@ -111,3 +111,12 @@ fn a_foreign_or_truncated_state_is_refused() {
     bytes[0] += 1;
     assert_eq!(from_bytes(&bytes).err(), Some(Error::UnreadableState));
 }
+
+#[test]
+fn the_first_pairs_gather_before_their_parameters_move() {
+    let draws = draws(&simulated(), 1, &[12]);
+    let moved =
+        |i: usize| draws[i].1.parameters[Name::Coev] != draws[i - 1].1.parameters[Name::Coev];
+    assert!(draws[3..].iter().all(|draw| !draw.1.pairs.is_empty()));
+    assert!(!(4..9).any(moved) && (9..12).all(moved));
+}

@@ -89,8 +89,6 @@ fn the_bonus_for_pairs_ends_within_the_warm_up() {
         );
         while sampler.warmed_up_at().is_none() {
             assert_eq!(sampler.bonus(&problem) == 0.0, sampler.iteration() >= 10);
-            let gathers = sampler.gathers_pairs(&problem);
-            assert_eq!(gathers, !pair_gamma && sampler.iteration() < 9);
             sampler.step(&problem, &mut work, &run).unwrap();
         }
     }
