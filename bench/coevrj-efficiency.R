@@ -1,7 +1,8 @@
 # Effective samples per CPU-second under GTR+Gamma without pairs, beside MrBayes with one chain.
 # Both count their warm-up. MrBayes gets whichever burn-in suits it best. The posterior means are
 # compared too, in units of their Monte Carlo error. Arguments: names of the cases below, if not
-# all, or paths of other alignments. With CODONS=1, each codon position is a part.
+# all, or paths of other alignments. With CODONS=1, each codon position is a part. With
+# ALONE=1, MrBayes is not run.
 
 help <- new.env()
 source("validation/coevrj-helpers.R", local = help)
@@ -51,26 +52,28 @@ row_of <- function(program, draws, cpu) {
 
 for (case in split(cases, seq_len(nrow(cases)))) {
   alignment <- read_case(case)
+  set.seed(as.integer(Sys.getenv("SEED", "1")))
+  fit <- help$timed(coevrj(
+    alignment,
+    pair_model = "none", runs = 1, threads = 1, max_draws = 20000,
+    partition = if (codons) "codon" else "none",
+    until = coevrj_until(ess = Inf, iterations = case$iterations)
+  ))
+  ours <- as.data.frame(posterior::as_draws_df(fit$value))[fit$value$variables]
+  table <- row_of("coevrs", ours, fit$cpu)
+  cat("\n", basename(case$name), dim(alignment), "\n")
+  if (nzchar(Sys.getenv("ALONE"))) {
+    print(table, digits = 3L)
+    next
+  }
   peer <- help$timed(
     help$run_mrbayes(alignment, "gtr_gamma", case$generations, 100L, 1L, 1L, codons)
   )
-  draws <- help$mrbayes_draws(peer$value)
+  draws <- help$mrbayes_draws(peer$value)[names(ours)]
   choices <- lapply(c(0.05, 0.1, 0.25, 0.5), function(x) utils::tail(draws, (1 - x) * nrow(draws)))
   theirs <- choices[[which.max(vapply(choices, function(x) min(ess_of(x)), 0))]]
-  table <- row_of("MrBayes", theirs, peer$cpu)
-  for (chains in c(3L, 1L)) {
-    set.seed(1)
-    fit <- help$timed(coevrj(
-      alignment,
-      pair_model = "none", runs = 1, chains = chains, threads = 1, max_draws = 20000,
-      partition = if (codons) "codon" else "none",
-      until = coevrj_until(ess = Inf, iterations = case$iterations)
-    ))
-    ours <- as.data.frame(posterior::as_draws_df(fit$value))[names(theirs)]
-    table <- rbind(table, row_of(paste("coevrs, chains =", chains), ours, fit$cpu))
-  }
+  table <- rbind(row_of("MrBayes", theirs, peer$cpu), table)
   table$ratio <- table$per_second / table$per_second[[1L]]
-  cat("\n", basename(case$name), dim(alignment), "\n")
   print(table, digits = 3L)
   error <- sqrt(vapply(ours, posterior::mcse_mean, 0)^2 + vapply(theirs, posterior::mcse_mean, 0)^2)
   means <- rbind(coevrs = colMeans(ours), mrbayes = colMeans(theirs))

@@ -3,7 +3,7 @@
 #
 # Each program runs for a fixed length. Its draws so far, less the first quarter, are compared with
 # the reference at lengths that grow by a tenth, and time is taken as proportional to length.
-# Arguments: the seeds.
+# Arguments: the seeds. With ALONE=1, MrBayes is not run.
 
 help <- new.env()
 source("validation/coevrj-helpers.R", local = help)
@@ -57,6 +57,9 @@ results <- t(vapply(seeds, function(seed) {
   at <- fit$value$runs[[1L]]$draws$iteration[fit$value$kept] / iterations
   splits <- splits_of(coevrj_trees(fit$value), function(tree) seq_along(taxa))
   ours <- time_to_reference(splits, at, fit$cpu)
+  if (nzchar(Sys.getenv("ALONE"))) {
+    return(c(coevrs = ours, mrbayes = NA * ours))
+  }
 
   peer <- help$timed(help$run_mrbayes(alignment, "jc", generations, generations / 4000, 4L, seed))
   trees <- ape::read.nexus(paste0(peer$value, ".t"))

@@ -26,6 +26,7 @@ rows <- lapply(files, function(file) {
     called = nrow(called), true = sum(called$in_structure), fewest = min(called$n_sequences)
   )
   if (longer > 0) {
+    set.seed(2)
     until <- coevrj_until(ess = Inf, iterations = longer * row$iterations)
     long <- help$to_the_limit(coevrj(alignment, pair_model = "rna", until = until))
     row$difference <- help$largest_difference(probabilities(run$value), probabilities(long))
