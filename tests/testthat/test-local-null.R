@@ -94,9 +94,7 @@ test_that("rates that drift in one clade alone are no module, and hide none", {
   parents <- match(tree$edge[, 1L], tree$edge[, 2L])
   labels <- matrix(rnorm(126L * 200L), 126L)
   for (e in 3:32) labels[e, ] <- 0.8 * labels[parents[[e]], ] + 0.6 * labels[e, ]
-  expect_identical(n_found(labels, tree), c(0L, 0L, 0L))
-  states <- local_search(labels > 0, tree)
-  expect_identical(list(nrow(states), attr(states, "info")$null), list(0L, "linked"))
+  expect_identical(n_found(labels, tree, "correlation"), 0L)
   labels[, 1:10] <- labels[, 1:10] + rnorm(126L)
   expect_setequal(unlist(local_search(labels, tree, "correlation")$genes), paste0("gene", 1:10))
 })
@@ -146,6 +144,12 @@ test_that("two swapped genomes make no module", {
   profiles[c(1L, 25L), ] <- profiles[c(25L, 1L), ]
   expect_warning(labels <- labels_from_profiles(profiles, tree), "swapped")
   expect_identical(n_found(labels, tree, c("distance", "correlation")), c(0L, 0L))
+})
+
+test_that("large state modules are not taken for inheritance", {
+  set.seed(7006)
+  sim <- local_simulate(measure = "state")
+  expect_lt(max(local_accuracy(local_search(sim$labels), sim$truth)), 0.05)
 })
 
 test_that("a strong module is not taken for inheritance in its own clade", {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::model::latent::Latent;
 use super::model::links::{self, Link};
 use super::model::Rates;
-use super::observed::{ascending, is_most, moments};
+use super::observed::{ascending, moments};
 use super::problem::Problem;
 use super::table::Table;
 use crate::error::Result;
@@ -28,11 +28,9 @@ pub struct Null<'a> {
     rates: Rates,
     /// Each unit's observed genes, by ascending label.
     orders: Vec<Vec<u32>>,
-    /// Whether the decoys inherit their labels on each unit.
-    linked: Vec<bool>,
-    /// Whether most labels are inherited in an unknown way, as a reconstruction's are.
+    /// Whether labels are inherited in an unknown way, as a reconstruction's are.
     is_tangled: bool,
-    /// If decoys inherit any: the labels' normal scores, and each unit's link.
+    /// If labels are inherited: their normal scores, and each unit's link.
     inherited: Option<(Array2<f32>, Vec<Link>)>,
     /// The decoys that the genes of every data set are compared with.
     pub reference: Vec<Table>,
@@ -45,12 +43,9 @@ impl<'a> Null<'a> {
         let table = Table::new(labels.clone(), problem.own_rates, run)?;
         let (rates, orders) = (table.rates.clone(), ascending(labels.view()));
         let has_model = problem.own_rates && problem.simulated.is_empty();
-        let linked = match has_model && !problem.drifts {
-            true => links::are_inherited(&table.residuals.means, layout),
-            false => vec![has_model; labels.nrows()],
-        };
-        let n_linked = linked.iter().filter(|&&is| is).count();
-        let inherited = (n_linked > 0).then(|| {
+        let is_tangled =
+            has_model && !problem.drifts && links::are_general(&table.residuals.means, layout);
+        let inherited = (is_tangled || has_model && problem.drifts).then(|| {
             let rows = (labels.outer_iter().zip(&orders))
                 .flat_map(|(row, order)| Latent::new(row, order).z);
             let scores = Array2::from_shape_vec(labels.dim(), rows.collect()).expect("one shape");
@@ -61,8 +56,7 @@ impl<'a> Null<'a> {
             problem,
             rates,
             orders,
-            is_tangled: !problem.drifts && is_most(n_linked, linked.len()),
-            linked,
+            is_tangled,
             inherited,
             reference: Vec::new(),
         };
@@ -144,8 +138,8 @@ impl<'a> Null<'a> {
                 (mean + sd * rng.sample::<f32, _>(StandardNormal), gene)
             };
             let mut drawn = match &own {
-                Some(own) if self.linked[unit] => self.inherit(unit, own, rng),
-                _ => order.iter().map(|&gene| draw(gene as usize, rng)).collect(),
+                Some(own) => self.inherit(unit, own, rng),
+                None => order.iter().map(|&gene| draw(gene as usize, rng)).collect(),
             };
             drawn.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
             for ((_, to), &from) in drawn.into_iter().zip(order) {

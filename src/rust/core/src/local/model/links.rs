@@ -1,9 +1,9 @@
 //! What labels inherit from their neighbours, as rates under a relaxed clock, values at nodes and
 //! reconstructions do. Each unit is regressed on the units that precede it, and on the gene's level.
 //!
-//! Residuals always lose what that predicts. Decoys inherit their labels only where that is known,
-//! or on the *linked* units, where the whole tree or a region plainly shows it. Modules make
-//! neighbours agree too, but not with one sign throughout a region.
+//! Residuals always lose what that predicts. Decoys inherit their labels only if that is known, or
+//! if most of the tree shows it. In a region alone it cannot be told from a large module, which
+//! the decoys would then copy and hide.
 
 use std::iter::zip;
 
@@ -14,8 +14,6 @@ use rayon::prelude::*;
 use crate::local::layout::Layout;
 use crate::local::residuals::{or_zero, Residuals, Sums};
 
-/// The units of a region.
-const REGION: usize = 24;
 /// The share of the links of one kind that must have the same sign, and the fewest such links.
 const CONSENSUS: f64 = 0.75;
 const FEWEST_LINKS: usize = 3;
@@ -25,10 +23,9 @@ const STANDARD_ERRORS: f64 = 2.0;
 /// error of the model, so every innovation is then in doubt by this variance.
 const DOUBT: f32 = 0.04;
 
-/// For each unit: whether units depend on their parents, or on their siblings, in the whole tree or
-/// in a region that holds it. In a module all units agree alike, so what counts is the excess over
-/// the units one step further apart.
-pub fn are_inherited(residuals: &Array2<f32>, layout: &Layout) -> Vec<bool> {
+/// Whether units depend on their parents, or on their siblings, over most of the tree. In a module
+/// all units agree alike, so what counts is the excess over the units one step further apart.
+pub fn are_general(residuals: &Array2<f32>, layout: &Layout) -> bool {
     let of = |a: usize, b: usize| {
         let sums = products(residuals.row(a), residuals.row(b));
         (sums.correlation(), sums.count() as f64)
@@ -44,19 +41,15 @@ pub fn are_inherited(residuals: &Array2<f32>, layout: &Layout) -> Vec<bool> {
         let usual = further.iter().sum::<f64>() / further.len().max(1) as f64;
         (n > 0.0).then(|| (r - usual) * n.sqrt())
     };
-    let of_unit = |unit: usize| {
-        let neighbours = [layout.upwards(unit).nth(1), layout.elder(unit)];
-        neighbours.map(|neighbour| excess(unit, neighbour?))
+    let is_general = |neighbour: &(dyn Fn(usize) -> Option<usize> + Sync)| {
+        let units = (0..layout.n_units()).into_par_iter();
+        agree(
+            units
+                .filter_map(|unit| excess(unit, neighbour(unit)?))
+                .collect(),
+        )
     };
-    let units: Vec<usize> = (0..layout.n_units()).collect();
-    let all: Vec<[Option<f64>; 2]> = units.par_iter().copied().map(of_unit).collect();
-    let is_shown = |units: &[usize]| {
-        (0..2).any(|kind| agree(units.iter().filter_map(|&unit| all[unit][kind]).collect()))
-    };
-    let mut linked = vec![is_shown(&units); units.len()];
-    let regions = units.iter().map(|&unit| layout.around(unit, REGION));
-    (regions.filter(|region| is_shown(region)).flatten()).for_each(|unit| linked[unit] = true);
-    linked
+    is_general(&|unit| layout.upwards(unit).nth(1)) || is_general(&|unit| layout.elder(unit))
 }
 
 /// Whether most of these standard errors lie well on one side of 0.
